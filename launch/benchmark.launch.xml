@@ -10,7 +10,7 @@
   <arg name="bboxes" default="" description="REVERIE's boxes."/>
   <arg name="limit" default="0" description="This many instructions, spread over the split; 0 for all."/>
   <arg name="checkpoint" default="" description="Weights for the learned agent; empty for the grounded one."/>
-  <arg name="encoder" default="google/siglip-base-patch16-224" description="What made the view features."/>
+  <arg name="encoder" default="google/siglip2-base-patch16-224" description="What made the view features."/>
   <arg name="namespace" default="/benchmark" description="Keeps the run apart from any robot."/>
   <arg name="profile" default="auto" description="Presets for a kind of machine."/>
   <arg name="params_file" default="$(find-pkg-share vln_ros)/config/base.yaml" description="Parameters for the nodes."/>

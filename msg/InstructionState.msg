@@ -16,3 +16,5 @@ float32[] view_relevance    # The same for each of its views.
 float64 heading_rad         # The world direction in which the active clause points; NaN if it gives none.
 float64 distance_m          # How much farther to go that way; NaN if it does not say.
 float64 arrival             # From 0 to 1, how sure it is that the last clause is carried out, where that needs no object.
+float32[] place_promise     # For each place of the roadmap, the logarithm of how likely the instruction is to lead on from it.
+uint32[<=1] goal            # The place that carries out the active clause, if one is known and it is not beside the last object.

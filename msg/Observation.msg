@@ -8,6 +8,7 @@ BasePose pose
 View[] views
 Candidate[] candidates
 SeenObject[] objects
+Roadmap[<=1] roadmap  # A graph world has none.
 
 # A sample of the Gaussians round the robot. A row: position 3, scale 3, wxyz rotation 4, opacity 1, colour 3,
 # semantic code 3, then geometric, semantic and appearance uncertainty.

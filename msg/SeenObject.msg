@@ -9,3 +9,4 @@ float64 uncertainty                # From 0 to 1, the semantic uncertainty of it
 geometry_msgs/Point[<=1] approach  # The nearest place beside it to stand on, if one has been seen.
 float64 approach_m                 # Length of the way to `approach`.
 geometry_msgs/Point[<=1] towards   # The first waypoint on that way, which for a short way is `approach` itself.
+int32 room                         # As in the step's roadmap.

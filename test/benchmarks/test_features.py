@@ -38,7 +38,7 @@ def test_it_resumes_stays_small_and_feeds_an_agent(exported, vln, tmp_path, monk
     assert len(computed) == len(places) + 1
 
     views, maps = FeatureFile(tmp_path / "views.hdf5"), FeatureFile(tmp_path / "value_maps.hdf5")
-    assert views.encoder == "google/siglip-base-patch16-224"
+    assert views.encoder == "google/siglip2-base-patch16-224"
     assert len(views.views(scan, places[0])) == 36
     rows = maps.value_map(scan, places[0])
     assert rows.shape == (2048, 20)

@@ -18,7 +18,7 @@ def reading(instruction, **settings):
 
 def test_a_clause_stays_active_until_its_landmark_is_passed():
     language = reading("walk past the sofa and stop at the fridge")
-    states = [language.update(observation(step, (x, 0), [SOFA, FRIDGE])) for step, x in enumerate((0, 1.5, 3))]
+    states = [language.update(observation(step, (x, 0), [SOFA, FRIDGE])) for step, x in enumerate((0, 1.2, 3))]
     assert [state.active_clause for state in states] == [0, 0, 1]
     assert [int(state.object_relevance.argmax()) for state in states] == [0, 0, 1]
     assert all(state.clause_probs.argmax() == state.active_clause for state in states)
@@ -30,7 +30,7 @@ def test_without_the_prior_the_best_grounded_clause_is_active():
     assert language.update(observation(1, things=[SOFA])).active_clause == 0
 
 
-@pytest.mark.parametrize(("start", "clause"), [((0, 0), 0), ((3, 0), 1)])
+@pytest.mark.parametrize(("start", "clause"), [((5, 4), 0), ((0, 0), 1)])
 def test_a_skipped_landmark_that_turns_up_is_gone_back_to_unless_it_was_passed(start, clause):
     language = reading("walk past the sofa and stop at the fridge")
     assert language.update(observation(0, start, [FRIDGE])).active_clause == 1

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from vln_ros.language import words
 from vln_ros.language.clauses import segment, tokenise
-from vln_ros.language.directives import Action, read_directives
+from vln_ros.language.directives import Action, Relation, read_directives
 
 WORDS = st.sampled_from(sorted(words.FUNCTION_WORDS | words.VERBS | {"sofa", "kitchen", "2.5", "3m", "red"}))
 INSTRUCTIONS = st.one_of(st.text(min_size=1), st.lists(WORDS, min_size=1).map(" ".join)).filter(tokenise)
@@ -62,4 +62,36 @@ def test_turns_and_distances(instruction, turn_rad, distance_m):
 
 def test_a_neighbour_tells_which_is_meant_and_a_refused_thing_is_no_goal():
     (directive,) = read("Skip the piano. Go to the chair next to the desk, not the one by the window.")
-    assert (directive.landmark.kind, [other.kind for other, _ in directive.beside]) == ("chair", ["desk"])
+    assert directive.landmark.kind == "chair"
+    assert [(other.kind, how) for other, how in directive.beside] == [
+        ("desk", Relation.NEAR),
+        ("window", Relation.NOT_NEAR),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "ordinal", "side"),
+    [
+        ("Enter the 2nd door on the left", 2, 1),
+        ("stop behind the last chair to your right", -1, -1),
+        ("go through the nearest doorway", 1, 0),
+        ("first, go to the piano", 0, 0),
+        ("stop at the lamp on the left side of the bed", 0, 0),
+    ],
+)
+def test_ordinals_and_sides(instruction, ordinal, side):
+    (directive,) = read(instruction)
+    assert (directive.ordinal, directive.side) == (ordinal, side)
+
+
+@pytest.mark.parametrize(
+    ("instruction", "landmark", "other"),
+    [
+        ("wait between the two tall plants", "plants", "plants"),
+        ("walk until you are between the table and the kitchen", "table", "kitchen"),
+        ("go through the door between two paintings", "door", None),
+    ],
+)
+def test_between(instruction, landmark, other):
+    (directive,) = read(instruction)
+    assert (directive.landmark.kind, directive.between and directive.between.kind) == (landmark, other)

@@ -12,7 +12,7 @@ from vln_ros.networks.config import NetworkConfig
 from vln_ros.networks.settings import Switches
 
 SMALL = NetworkConfig(
-    encoder="google/siglip-base-patch16-224",
+    encoder="google/siglip2-base-patch16-224",
     width=16,
     heads=2,
     feed_forward=24,

@@ -1,18 +1,19 @@
 """What the three stages say to each other, on a robot and in a benchmark alike.
 
-Ground truth has no field here. Letters in shapes: D is the encoder's width, L counts tokens, K clauses, O objects
-and V views. Positions are [3] arrays in the world frame.
+Ground truth has no field here. Letters in shapes: D is the encoder's width, L counts tokens, K clauses, O objects,
+V views and P places. Positions are [3] arrays in the world frame.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
 
 from vln_ros.core.geometry import Array, Pose, wrap_angle
+from vln_ros.core.roadmap import Roadmap
 
 VALUE_COLUMNS = 20
 """A value-map row (Gaussian map paper, Eq. 10): position 3, scale 3, wxyz rotation 4, opacity 1, colour 3,
@@ -65,6 +66,7 @@ class SeenObject:
         approach: The nearest place beside it that the robot can stand on, if one has been seen.
         approach_m: Length of the way to `approach`.
         towards: The first waypoint on that way, which for a short way is `approach` itself.
+        room: As in the step's roadmap.
     """
 
     id: str
@@ -76,6 +78,7 @@ class SeenObject:
     approach: Array | None = None
     approach_m: float = 0.0
     towards: Array | None = None
+    room: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +89,7 @@ class Observation:
         value_map: [N, VALUE_COLUMNS] float32 sample of the Gaussians round the robot, in the world frame.
         place: In a graph world, the id of the node that the agent stands on. Empty on a robot.
         camera_height_m: How far above `pose` the views were taken.
+        roadmap: On a robot, all the floor that it knows how to reach. None in a graph world.
     """
 
     episode: int
@@ -97,6 +101,7 @@ class Observation:
     value_map: Array
     place: str = ""
     camera_height_m: float = 1.0
+    roadmap: Roadmap | None = None
 
     @property
     def is_panoramic(self) -> bool:
@@ -121,6 +126,8 @@ class InstructionState:
         heading_rad: The world direction in which the active clause points, if it gives one.
         distance_m: How much farther to go that way, if it says.
         arrival: From 0 to 1, how sure it is that the last clause is carried out, where that needs no object.
+        place_promise: [P] the logarithm of how likely the instruction is to lead on from each place of the roadmap.
+        goal: The place that carries out the active clause, if one is known and it is not beside the last object.
     """
 
     episode: int
@@ -136,6 +143,8 @@ class InstructionState:
     heading_rad: float | None = None
     distance_m: float | None = None
     arrival: float = 0.0
+    place_promise: Array = field(default_factory=lambda: np.zeros(0, np.float32))
+    goal: int | None = None
 
     @property
     def active_text(self) -> str:

@@ -12,9 +12,11 @@ from vln_ros.core.types import SeenObject
 from vln_ros.encoders.matching import Matcher
 
 _NO_EVIDENCE = -5.0  # The log-odds of something that has not been seen well enough to say.
-_PRIOR_SUPPORT = 0.4  # How much looking it takes to move halfway from that.
+_PRIOR_SUPPORT = 0.2  # How much looking it takes to move halfway from that.
+_PROMINENCE, _USUAL_PROMINENCE, _CROWD = 0.2, 6.0, 20  # Standing out says something only among many.
+_ROOM_SUPPORT, _WHOLE_ROOM = 0.3, 1.5
 _THING_M, _ROOM_M = 0.3, 1.5
-_BARE_SAY = 0.05
+_BARE_SAY, _THROUGH_WALLS = 0.05, 0.05
 _FLAT_M, _FLAT_PENALTY = 0.12, 4.0
 _LIES_FLAT = ("rug", "carpet", "mat", "floor")
 
@@ -32,29 +34,47 @@ class Evidence:
         """`doubt_weight` is the share of its say that an object loses at full semantic uncertainty."""
         self._matcher, self._features = matcher, np.array([each.feature for each in objects])
         self.positions = np.array([each.position for each in objects]).reshape(-1, 3)
-        self._say = np.array([each.support * (1 - doubt_weight * each.uncertainty) for each in objects])
+        self._say = np.array([each.support**0.5 * (1 - doubt_weight * each.uncertainty) for each in objects])
         # A bare floor takes on the meaning of whatever else is in the picture.
         self._flat = np.array([each.position[2] + each.size_m[2] / 2 < floor_z + _FLAT_M for each in objects], bool)
+        self._rooms = np.array([each.room for each in objects], int)
         self._neighbours = _kernel(self.positions, self.positions, _THING_M)
 
     def thing(self, phrase: str) -> Array:
-        """[O] log-odds that each object is, or is part of, what the phrase names."""
+        """[O] log-odds that each object is, or is part of, what the phrase names. They are calibrated for the best."""
         if not len(self.positions):
             return np.zeros(0)
         flat = self._flat & (not phrase.removesuffix("s").endswith(_LIES_FLAT))
-        lead = np.maximum(self._matcher.log_odds(self._features, phrase) - _NO_EVIDENCE, 0)
+        log_odds = self._matcher.log_odds(self._features, phrase)
+        if len(log_odds) >= _CROWD:
+            log_odds += _PROMINENCE * (self._matcher.prominence(self._features, phrase) - _USUAL_PROMINENCE)
+        lead = np.maximum(log_odds - _NO_EVIDENCE, 0)
         say = self._say * ~flat
         alone = lead * self._say / (self._say + _PRIOR_SUPPORT)
         together = self._neighbours @ (say * lead) / (self._neighbours @ say + _PRIOR_SUPPORT)
         return _NO_EVIDENCE + (alone + 2 * together) / 3 - _FLAT_PENALTY * flat
 
-    def room(self, name: str, points: Array) -> Array:
-        """[P] probability that each of [P, 3] points lies in such a room, judging by the objects round it."""
+    def room(self, name: str, points: Array, rooms: Array | None = None, prior: float = 0.0) -> Array:
+        """[P] probability that each of [P, 3] points lies in such a room, judging by the objects round it.
+
+        Args:
+            rooms: [P] the points' rooms, as in `SeenObject`. No object then speaks through a wall.
+            prior: The probability where nothing has been seen.
+        """
         if not len(self.positions):
-            return np.zeros(len(points))
+            return np.full(len(points), prior)
         near = _kernel(points[:, :2], self.positions[:, :2], _ROOM_M)
         say = self._say_on_rooms
-        return near @ (say * self._matcher.in_room(self._features, name)) / (near @ say + _PRIOR_SUPPORT)
+        votes, background = say * self._matcher.in_room(self._features, name), np.full(len(points), prior)
+        if rooms is not None:
+            near.data *= np.where(
+                np.repeat(rooms, np.diff(near.indptr)) == self._rooms[near.indices], 1, _THROUGH_WALLS
+            )
+            ayes, voices = (np.bincount(self._rooms, each, rooms.max() + 1)[rooms] for each in (votes, say))
+            background = (ayes + prior * _ROOM_SUPPORT) / (voices + _ROOM_SUPPORT)
+        local = (near @ votes + _ROOM_SUPPORT * background) / (near @ say + _ROOM_SUPPORT)
+        # A bed makes a bedroom of all that the walls enclose, but an open plan is several rooms in one.
+        return local if rooms is None else np.maximum(local, np.minimum(_WHOLE_ROOM * ayes / (voices + 1), 1))
 
     @cached_property
     def _say_on_rooms(self) -> Array:

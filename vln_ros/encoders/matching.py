@@ -16,6 +16,8 @@ from vln_ros.encoders.rivals import ROOMS, SURFACES, THINGS
 
 _PROMPT = "a photo of a {}."
 _SYNONYM_SHARE = 0.7  # A rival this far from the typical similarity towards 1 means the same thing, and is no rival.
+_SOFTNESS = 2.0  # The model is overconfident of its favourite rival, so the runners-up count too.
+_HEAD_START = 4.0  # A true match is often no more than level with its best rival.
 _MAX_REMEMBERED = 4096
 
 
@@ -44,8 +46,13 @@ class Matcher:
         """[N] for [N, D] features: the phrase against everything else that each could be."""
         vector = self.embed([phrase])[0]
         same = (self._rivals @ vector >= self._synonym) | np.array([_overlap(name, phrase) for name in self._names])
-        rivals = self._rivals[~same]
-        return self.logit_scale * features @ vector - logsumexp(self.logit_scale * features @ rivals.T, axis=1)
+        rivals = _SOFTNESS * logsumexp(self.logit_scale / _SOFTNESS * features @ self._rivals[~same].T, axis=1)
+        return self.logit_scale * features @ vector - rivals + _HEAD_START
+
+    def prominence(self, features: Array, phrase: str) -> Array:
+        """[N] by how many logits each of [N, D] features fits the phrase better than the typical one does."""
+        logits = self.logit_scale * features @ self.embed([phrase])[0]
+        return logits - np.median(logits)
 
     def is_thing(self, features: Array) -> Array:
         """[N] probability that each of [N, D] features shows a thing, and not bare wall or floor."""

@@ -9,7 +9,7 @@ from vln_ros.core.settings import Section
 
 class ModelSettings(Section):
     encoder: str = Field(
-        default="google/siglip-base-patch16-224",
+        default="google/siglip2-base-patch16-224",
         description="The image-text model: a SigLIP model's name on Hugging Face or its folder, or "
         "`open_clip:ARCHITECTURE:WEIGHTS`, where the weights are a tag or a file.",
     )

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import torch
 import transformers
-from torch.nn.functional import normalize
+from torch.nn.functional import linear, normalize
 
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array
@@ -20,8 +20,9 @@ _TEXT_BATCH = 16
 class SiglipImageEncoder:
     """Embeds an image and all its segments in one forward pass.
 
-    SigLIP pools its patch tokens with one attention query. Restricting that attention to a segment's patches gives
-    the segment's embedding at almost no cost, where a pass for each crop would cost tens of times more.
+    SigLIP pools its patch tokens with one attention query. Putting a segment's share of each patch in the place of that
+    attention gives the segment's embedding at almost no cost, where a pass for each crop would cost tens of times more.
+    The query itself is left out: it favours the patches that sum up the whole picture.
     """
 
     def __init__(self, name: str, device: str) -> None:
@@ -39,9 +40,10 @@ class SiglipImageEncoder:
         coverage = torch.from_numpy(patch_coverage(segments, self._grid)).to(self._device)
         if not len(coverage):
             return whole, np.zeros((0, len(whole)), np.float32)
-        head, tokens = self._tower.head, output.last_hidden_state
-        probes = head.probe.expand(1, len(coverage), -1)
-        pooled = head.attention(probes, tokens, tokens, attn_mask=coverage.log(), need_weights=False)[0][0]
+        head, tokens = self._tower.head, output.last_hidden_state[0]
+        means = (coverage / coverage.sum(dim=1, keepdim=True)).to(tokens) @ tokens
+        weight, bias = head.attention.in_proj_weight.chunk(3)[2], head.attention.in_proj_bias.chunk(3)[2]
+        pooled = head.attention.out_proj(linear(means, weight, bias))
         return whole, normalize(pooled + head.mlp(head.layernorm(pooled)), dim=-1).cpu().numpy()
 
 

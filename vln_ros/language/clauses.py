@@ -74,5 +74,7 @@ def _opens_clause(folded: list[str], names: list[bool], index: int, has_name: bo
         return acts or word in ("then", "once", "when", "after", "until") or (has_name and folded[ahead] in words.PATHS)
     if word in ("until", "till"):
         return has_name
+    if word == "to" and words.SIDES & set(folded[index + 2 : index + 3]):  # "the chair to your left"
+        return False
     # A second landmark or action with nothing to announce it: "past the sofa into the bedroom stop there".
     return names[index - 1] and not names[index] and (word in words.PATHS or word in ("turn", "stop", "wait"))

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import groupby
+from typing import NamedTuple
 
 from vln_ros.language import words
 from vln_ros.language.clauses import Span, fold, naming, segment
 
 _QUANTITY = re.compile(r"(\d+(?:\.\d+)?)([a-z]*)")
-_NEAR_M, _OPPOSITE_M = 1.2, 3.0
 _MAX_DISTANCE_M = 1000.0
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
 
@@ -19,6 +19,7 @@ _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
 class Action(Enum):
     MOVE = auto()
     REACH = auto()
+    APPROACH = auto()
     PASS = auto()
     ENTER = auto()
     LEAVE = auto()
@@ -37,15 +38,32 @@ class Landmark:
         return self.phrase.endswith("room") or self.phrase.rpartition(" ")[2] in words.ROOM_WORDS
 
 
+class Relation(Enum):
+    NEAR = auto()
+    NOT_NEAR = auto()
+    OPPOSITE = auto()
+    NEAREST = auto()
+    FARTHEST = auto()
+
+
+class Neighbour(NamedTuple):
+    """Another thing, which tells which landmark is meant."""
+
+    landmark: Landmark
+    relation: Relation
+
+
 @dataclass(frozen=True)
 class Directive:
     """One clause, read.
 
     Attributes:
         turn_rad: Counter-clockwise from the direction of travel; 0 for "straight on", None if it does not say.
-        beside: Other things that tell which landmark is meant, each with about how far from it they lie.
+        between: What is on the other hand, if the clause leads between the landmark and something.
+        ordinal: Which of its kind the landmark is, counting from 1; -1 for the last, and 0 if it does not say.
+        side: 1 if the landmark is on the robot's left, -1 if on its right, and 0 if it does not say.
         room: The room that the landmark is in, if this clause or an earlier one says.
-        not_room: The room that an earlier clause has left.
+        not_room: The room that an earlier clause has left, or that this one rules out.
     """
 
     span: Span
@@ -53,7 +71,10 @@ class Directive:
     landmark: Landmark | None = None
     turn_rad: float | None = None
     distance_m: float | None = None
-    beside: tuple[tuple[Landmark, float], ...] = ()
+    beside: tuple[Neighbour, ...] = ()
+    between: Landmark | None = None
+    ordinal: int = 0
+    side: int = 0
     room: str = ""
     not_room: str = ""
 
@@ -75,9 +96,8 @@ def read_directives(tokens: Sequence[str]) -> list[Directive]:
     starts = [0, *(each.span[0] for each in read[1:]), len(tokens)]
     directives, room, not_room = [], "", ""
     for each, start, end in zip(read, starts, starts[1:], strict=False):
-        directives.append(
-            replace(each, span=(start, end), room=each.room or room, not_room="" if each.room else not_room)
-        )
+        ruled_out = each.not_room or ("" if each.room else not_room)
+        directives.append(replace(each, span=(start, end), room=each.room or room, not_room=ruled_out))
         if each.landmark and each.action is Action.ENTER:
             room, not_room = each.landmark.phrase, ""
         elif each.landmark and each.action is Action.LEAVE:
@@ -89,18 +109,56 @@ def _read(folded: list[str], names: list[bool], span: Span) -> Directive:
     clause = folded[span[0] : span[1]]
     directive = Directive(span, turn_rad=_turn(clause), distance_m=_distance(clause))
     for lead, landmark in _mentions(folded, names, span):
-        if lead & words.REFUSING or folded[landmark.span[1] : landmark.span[1] + 2] == ["behind", "you"]:
-            break
+        after = folded[landmark.span[1] : span[1]]
+        if lead & words.REFUSING or after[:2] == ["behind", "you"]:
+            return _ruling_out(directive, lead, landmark) if lead & {"one", "ones"} else directive
         if landmark.phrase in ("room", "area"):  # Every place fits these, so they only say to move on.
             directive = replace(directive, turn_rad=directive.turn_rad or 0.0) if lead & _THROUGH else directive
         elif directive.landmark is None:
-            directive = replace(directive, action=_action(lead, landmark), landmark=landmark)
+            ordinals = (words.ORDINALS.get(word, 0) for word in folded[span[0] : landmark.span[0]][-2:])
+            directive = replace(
+                directive,
+                action=_action(lead, landmark),
+                landmark=landmark,
+                between=landmark if "between" in lead else None,  # "between the two plants"
+                ordinal=next(filter(None, ordinals), 0),
+                side=_side(after),
+            )
+        elif directive.between is directive.landmark and "and" in lead:
+            opposite = () if landmark.is_room else (Neighbour(landmark, Relation.OPPOSITE),)
+            directive = replace(directive, between=landmark, beside=opposite)
         elif landmark.is_room:
             directive = replace(directive, room=landmark.phrase if lead & {"in", "inside", "of"} else directive.room)
-        elif lead & (words.NEAR | words.OPPOSITE):
-            gap_m = _OPPOSITE_M if lead & words.OPPOSITE or "between" in clause else _NEAR_M
-            directive = replace(directive, beside=(*directive.beside, (landmark, gap_m)))
+        elif relation := _relation(lead, clause):
+            directive = replace(directive, beside=(*directive.beside, Neighbour(landmark, relation)))
     return directive
+
+
+def _ruling_out(directive: Directive, lead: set[str], other: Landmark) -> Directive:
+    """After "not the one by the window", or "not the one in the kitchen"."""
+    if directive.landmark is None:
+        return directive
+    if other.is_room:
+        return replace(directive, not_room=other.phrase)
+    return (
+        replace(directive, beside=(*directive.beside, Neighbour(other, Relation.NOT_NEAR)))
+        if lead & words.NEAR
+        else directive
+    )
+
+
+def _relation(lead: set[str], clause: list[str]) -> Relation | None:
+    if lead & (words.NEAREST | words.FARTHEST):
+        return Relation.NEAREST if lead & words.NEAREST else Relation.FARTHEST
+    if lead & words.OPPOSITE or (lead & words.NEAR and "between" in clause):
+        return Relation.OPPOSITE
+    return Relation.NEAR if lead & words.NEAR else None
+
+
+def _side(after: list[str]) -> int:
+    """From "on your left", but not from "on the left of the bed"."""
+    said = re.match(r"(?:on|to) (?:the|your) (left|right)\b(?!(?: hand)?(?: side)? of)", " ".join(after))
+    return 0 if said is None else 1 if said[1] == "left" else -1
 
 
 def _mentions(folded: list[str], names: list[bool], span: Span) -> list[tuple[set[str], Landmark]]:
@@ -131,6 +189,8 @@ def _action(lead: set[str], landmark: Landmark) -> Action:
         if lead & words.LEAVING and not lead & {"into", "to"}:
             return Action.LEAVE
         return Action.PASS if lead & words.PASSING and not arrives else Action.ENTER
+    if lead & {"toward", "towards"}:
+        return Action.APPROACH
     return Action.PASS if lead & (words.PASSING | words.LEAVING) and not arrives else Action.REACH
 
 

@@ -16,6 +16,7 @@ from vln_ros.encoders.matching import Matcher
 from vln_ros.language.clauses import tokenise
 from vln_ros.language.directives import Action, Directive, read_directives
 from vln_ros.language.grounding import Grounding
+from vln_ros.language.leads import Leads
 from vln_ros.language.progress import Progress
 from vln_ros.language.refiner import TokenRefiner, word_weights
 from vln_ros.language.settings import LanguageSettings
@@ -50,9 +51,12 @@ class GroundedLanguage:
             self._directives, observation.pose, self._settings.patience_m
         )
         grounding = Grounding(self._matcher, observation, self._settings.uncertainty_weight)
+        grounding.origins = progress.origins
+        start = progress.start if len(self._directives) > 1 else None
+        leads = Leads(observation.roadmap, observation, grounding, start) if observation.roadmap else None
         groundedness = np.array([self._groundedness(each, grounding, observation) for each in self._directives])
         if self._settings.progress_prior:
-            clause_probs = progress.update(observation, grounding, groundedness)
+            clause_probs = progress.update(observation, grounding, leads, groundedness)
         else:
             clause_probs = progress.jump(groundedness)
         active, spans = self._directives[progress.index], tuple(each.span for each in self._directives)
@@ -65,6 +69,7 @@ class GroundedLanguage:
         if active.landmark and observation.objects:
             features = np.array([each.feature for each in observation.objects])
             bonus = _FAMILIARITY * self._refiner.familiarity(active.landmark.span, weights, features)
+        promise = leads.promise(self._directives[progress.index :], progress.heading_rad) if leads else np.zeros(0)
         return InstructionState(
             episode=observation.episode,
             step=observation.step,
@@ -78,7 +83,9 @@ class GroundedLanguage:
             view_relevance=grounding.views(active).astype(np.float32),
             heading_rad=progress.heading_rad,
             distance_m=progress.remaining_m,
-            arrival=float(progress.finished),
+            arrival=progress.arrival,
+            place_promise=promise.astype(np.float32),
+            goal=progress.goal(leads, promise) if leads else None,
         )
 
     @staticmethod

@@ -4,19 +4,26 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from vln_ros.core.geometry import Array, Pose, wrap_angle
-from vln_ros.core.types import FOUND, PLAUSIBLE, Observation, SeenObject
+from vln_ros.core.roadmap import Roadmap
+from vln_ros.core.types import FOUND, PLAUSIBLE, Observation
+from vln_ros.language.counting import Origin
 from vln_ros.language.directives import Action, Directive
 from vln_ros.language.grounding import Grounding
+from vln_ros.language.leads import Leads
 
 _TEMPERATURE = 0.1  # Groundedness lies in [0, 1], where a plain softmax is nearly flat.
 _SKIP_COST = 0.6  # The lead in groundedness that a later clause needs, at first, to take over.
-_BESIDE_M, _THERE_M = 0.8, 0.35
+_BESIDE_M, _THERE_M = 1.6, 0.35
 _PLAIN_MOVE_M = 1.5  # How far "turn left" goes when nothing follows it.
 _STRIDE_M = 3.0  # How far a clause goes where there is no map to say that it is done.
-_LEAVE_M = 2.5  # Driven out of a room that was never recognised.
+_LEAVE_M = 6.0  # Driven out of a room that was never recognised.
+_DOORWAY_M = 1.6
+_LITTLE_M2 = 3.0
+_GOES_ON = (Action.PASS, Action.APPROACH)
 
 
 class Progress:
@@ -25,15 +32,18 @@ class Progress:
     Attributes:
         index: The active clause.
         heading_rad: The world direction that the clauses last gave, until the next landmark is reached.
-        finished: Whether the last clause is carried out, where that needs no object.
+        arrival: As in `InstructionState`.
+        origins: Where each clause began, facing the way that it leads.
     """
 
     def __init__(self, directives: Sequence[Directive], start: Pose, patience_m: float) -> None:
         self._directives, self._patience_m = directives, patience_m
-        self._xy, self._travel_rad = start.xy, start.yaw
+        self.start = self._xy = start.xy
+        self._travel_rad = start.yaw
         self.heading_rad: float | None = None
-        self.finished = False
-        self._trail: list[Array] = []
+        self.arrival = 0.0
+        self.origins: dict[Directive, Origin] = {}
+        self._trail = [start.xy]
         self._skipped: list[int] = []
         self._begin(0)
 
@@ -46,25 +56,28 @@ class Progress:
         made_good_m = (self._xy - self._began_at) @ (math.cos(self.heading_rad), math.sin(self.heading_rad))
         return (directive.distance_m or _PLAIN_MOVE_M) - float(made_good_m)
 
-    def update(self, observation: Observation, grounding: Grounding, groundedness: Array) -> Array:
+    def update(self, observation: Observation, grounding: Grounding, leads: Leads | None, groundedness: Array) -> Array:
         """Move on as far as the observation warrants, and return the [K] distribution over the clauses."""
         moved = observation.pose.xy - self._xy
         moved_m, self._xy = float(np.hypot(*moved)), observation.pose.xy
         if moved_m > _THERE_M:
             self._travel_rad = math.atan2(moved[1], moved[0])
         self._driven_m += moved_m
-        self._trail.append(self._xy)
+        self._trail += list(np.linspace(self._trail[-1], self._xy, math.ceil(moved_m / _THERE_M) + 1)[1:])
         # Every step costs a little, so that a landmark in plain view but out of reach is given up too.
         self._searched_m += 0.3 + (moved_m if groundedness[self.index] < PLAUSIBLE else 0)
         self._take_back_skip(groundedness)
-        # One forward view is too little to say that something is not there, unless the base cannot look round.
-        skips = observation.is_panoramic or self._searched_m > self._patience_m
-        while not self.finished:
+        # One forward view is too little to say that something is not there.
+        has_looked = observation.is_panoramic or (observation.step > 0 and moved_m < _THERE_M)
+        skips = has_looked or self._searched_m > self._patience_m or _sees_all(observation.roadmap)
+        while not self.arrival:
             directive = self._directives[self.index]
-            if self._is_done(observation, grounding):
+            if self._is_done(observation, grounding, leads):
+                if directive.action is Action.LEAVE and observation.roadmap:
+                    self._face_away_from_doorway(observation.roadmap)
                 if directive.names_a_thing:
                     self._skipped.clear()
-                self._advance(keep_heading=directive.action is Action.MOVE)
+                self._advance(keep_heading=directive.action is Action.MOVE, goes_on=directive.action in _GOES_ON)
             elif skips and np.argmax(self._logits(groundedness)) > self.index:
                 if directive.names_a_thing and groundedness[self.index] < PLAUSIBLE:
                     self._skipped.append(self.index)
@@ -73,6 +86,21 @@ class Progress:
                 break
         probs = softmax(self._logits(groundedness) / _TEMPERATURE)
         return probs if np.argmax(probs) == self.index else (probs + np.eye(len(probs))[self.index]) / 2
+
+    def goal(self, leads: Leads, promise: Array) -> int | None:
+        """The place to drive to for the active clause. The way to the last object is the policy's to find."""
+        directive, *later = self._directives[self.index :]
+        if directive.landmark and directive.action is Action.LEAVE:
+            # Any other way out is best found by exploring, but a turn counts from the doorway.
+            turns_there = not later or later[0].landmark is None or later[0].turn_rad is not None
+            return (
+                leads.shortest(leads.outside(directive.landmark.phrase, self._began_at), later, promise)
+                if turns_there
+                else None
+            )
+        if not later and directive.names_a_thing and not leads.is_between(directive):
+            return None
+        return leads.shortest(leads.places(directive), later, promise)
 
     def jump(self, groundedness: Array) -> Array:
         """The paper's picker: the best-grounded clause, whatever came before."""
@@ -94,52 +122,74 @@ class Progress:
         cost = _SKIP_COST * (1 - self._searched_m / self._patience_m) + 0.1 * (ahead - 1)
         return np.where(ahead < 0, -1.0 + groundedness.min() + cost.min(), groundedness - cost * (ahead > 0))
 
-    def _is_done(self, observation: Observation, grounding: Grounding) -> bool:
+    def _is_done(self, observation: Observation, grounding: Grounding, leads: Leads | None) -> bool:
         directive, is_last = self._directives[self.index], self.index == len(self._directives) - 1
-        landmark = directive.landmark
-        if landmark is None:
+        if directive.landmark is None:
             if directive.distance_m is None and not is_last:
                 return True  # A bare turn lives on as the heading of the next clause.
-            remaining_m = self.remaining_m
-            return remaining_m is not None and (
-                remaining_m < _THERE_M or self._driven_m > 2 * (directive.distance_m or 2) + 2
-            )
-        if landmark.is_room:
-            return (observation.is_panoramic or self._driven_m > 0) and self._room_is_done(
-                directive, observation, grounding
-            )
+            remaining_m, is_barred = self.remaining_m, self._driven_m > 2 * (directive.distance_m or 2) + 2
+            return remaining_m is not None and (remaining_m < _THERE_M or (is_barred and not is_last))
+        if leads and observation.roadmap:
+            return self._is_done_on_floor(directive, is_last, observation.roadmap, leads)
+        return self._is_done_on_graph(directive, is_last, observation, grounding)
+
+    def _is_done_on_floor(self, directive: Directive, is_last: bool, roadmap: Roadmap, leads: Leads) -> bool:
+        assert directive.landmark
+        if directive.action is Action.LEAVE:
+            is_lost = self._driven_m > _LEAVE_M and not is_last
+            return is_lost or (self._driven_m > 0 and leads.outside(directive.landmark.phrase, self._began_at)[0])
+        if is_last and directive.names_a_thing and not leads.is_between(directive):
+            return False  # The policy drives up to it, and stops.
+        places = leads.places(directive)
+        if directive.action is Action.APPROACH and not is_last and not places.any():
+            return leads.places(self._directives[self.index + 1]).any()  # It only gave a direction.
+        return self._has_been_near(roadmap.positions[places, :2], _THERE_M, directive, is_last)
+
+    def _is_done_on_graph(
+        self, directive: Directive, is_last: bool, observation: Observation, grounding: Grounding
+    ) -> bool:
+        assert directive.landmark
+        if directive.landmark.is_room:
+            inside = grounding.in_room(directive.landmark.phrase)
+            if directive.action is not Action.LEAVE:
+                return inside >= FOUND
+            return inside < FOUND / 2 and math.dist(self._xy, self._began_at) >= _THERE_M
         if not observation.objects:
             return self._driven_m >= _STRIDE_M and (not is_last or grounding.views(directive).max() >= FOUND)
-        if is_last:
-            return False  # The policy drives up to it, and stops.
         relevance = grounding.objects(directive)
         best = np.flatnonzero(relevance >= max(PLAUSIBLE, 0.85 * relevance.max()))
-        return any(self._has_been_beside(observation.objects[index], observation, directive) for index in best)
+        things = np.array([each.position[:2] for each in observation.objects])[best]
+        return not is_last and self._has_been_near(things, _BESIDE_M, directive, is_last)
 
-    def _has_been_beside(self, seen: SeenObject, observation: Observation, directive: Directive) -> bool:
+    def _has_been_near(self, points: Array, within_m: float, directive: Directive, is_last: bool) -> bool:
         """A thing that is only to be passed may have been passed already, before it was recognised."""
-        if observation.place:
-            return math.dist(seen.position[:2], self._xy) < 2 * _BESIDE_M
-        earlier = self._trail[:-1] if directive.action is Action.PASS else []
-        return seen.approach is not None and (
-            seen.approach_m < _BESIDE_M or any(math.dist(seen.approach[:2], xy) < _BESIDE_M for xy in earlier)
-        )
+        passes = directive.action is Action.PASS and directive.names_a_thing and not is_last
+        return bool((cdist(points, self._trail if passes else [self._xy]) < within_m).any())
 
-    def _room_is_done(self, directive: Directive, observation: Observation, grounding: Grounding) -> bool:
-        assert directive.landmark
-        inside = grounding.in_room(directive.landmark.phrase)
-        if directive.action is not Action.LEAVE:
-            return inside >= FOUND
-        return inside < FOUND / 2 and math.dist(self._xy, self._began_at) >= (
-            _THERE_M if observation.place else _LEAVE_M / 2
+    def _face_away_from_doorway(self, roadmap: Roadmap) -> None:
+        """A turn after leaving a room counts from straight out of it, however aslant the robot came through."""
+        near = roadmap.gaps_m(self._xy) < _DOORWAY_M
+        behind = (
+            near
+            & (roadmap.rooms == roadmap.rooms[roadmap.nearest(self._began_at)])
+            & (roadmap.rooms != roadmap.rooms[0])
         )
+        if behind.any():
+            dx, dy, _ = roadmap.positions[near & ~behind].mean(axis=0) - roadmap.positions[behind].mean(axis=0)
+            self._travel_rad = math.atan2(dy, dx)
+        elif self.heading_rad is not None and math.cos(self.heading_rad - self._travel_rad) > 0:
+            self._travel_rad = self.heading_rad
 
-    def _advance(self, keep_heading: bool) -> None:
+    def _advance(self, keep_heading: bool, goes_on: bool = False) -> None:
+        """`goes_on` says that the next clause leads on the same way, unless it turns."""
         if self.index == len(self._directives) - 1:
-            self.finished = True
+            self.arrival = 1.0
             return
         if keep_heading and self.heading_rad is not None:
             self._travel_rad = self.heading_rad
+        elif goes_on and math.dist(self._xy, self._began_at) > _BESIDE_M:
+            dx, dy = self._xy - self._began_at
+            self.heading_rad = self._travel_rad = math.atan2(dy, dx)
         else:
             self.heading_rad = None
         self._begin(self.index + 1)
@@ -149,3 +199,10 @@ class Progress:
         directive = self._directives[index]
         if turn and (directive.turn_rad is not None or directive.distance_m is not None):
             self.heading_rad = wrap_angle(self._travel_rad + (directive.turn_rad or 0.0))
+        if turn:
+            yaw = self._travel_rad if self.heading_rad is None else self.heading_rad
+            self.origins[directive] = Origin(self._xy, yaw, self.heading_rad is not None)
+
+
+def _sees_all(roadmap: Roadmap | None) -> bool:
+    return roadmap is not None and roadmap.unseen_m2[0].sum() < _LITTLE_M2

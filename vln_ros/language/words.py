@@ -38,6 +38,18 @@ PARTS = _words(
     "front back foot side end edge corner middle center centre top bottom base head rest pair set couple row flight"
 )
 
+NEAREST, FARTHEST = _words("nearest closest"), _words("farthest furthest")
+ORDINALS = (
+    {
+        word: place
+        for place, names in enumerate(
+            ["first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th"], 1
+        )
+        for word in names.split()
+    }
+    | dict.fromkeys(NEAREST, 1)
+    | dict.fromkeys(FARTHEST | {"last"}, -1)
+)
 NUMBERS = {
     word: float(value)
     for value, names in enumerate(
@@ -66,7 +78,7 @@ FUNCTION_WORDS = (
     | _words("please kindly thanks thank hey hi hello ok okay robot")
     | _words("just only very all again also still immediately directly slightly slight sharp hard slowly quickly")
     | _words("roughly approximately almost halfway bit little more further farther far other same located")
-    | _words("first second third fourth fifth sixth last")
+    | frozenset(ORDINALS)
     | _words("two three four five six seven eight nine ten few several half degrees")
     | _words('( ) " - – — /')  # noqa: RUF001
 )  # fmt: skip

@@ -16,6 +16,7 @@ from vln_ros import msg
 from vln_ros.core import types
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array, Pose
+from vln_ros.core.roadmap import Roadmap
 
 _UNCERTAINTIES = ("geometric", "semantic", "appearance")
 
@@ -96,6 +97,7 @@ def observation_message(observation: types.Observation) -> msg.Observation:
         value_map=_matrix_message(observation.value_map),
         place=observation.place,
         camera_height_m=float(observation.camera_height_m),
+        roadmap=[_roadmap_message(observation.roadmap)] if observation.roadmap else [],
     )
 
 
@@ -110,6 +112,7 @@ def read_observation(message: msg.Observation) -> types.Observation:
         value_map=_read_matrix(message.value_map),
         place=message.place,
         camera_height_m=message.camera_height_m,
+        roadmap=next(map(_read_roadmap, message.roadmap), None),
     )
 
 
@@ -129,6 +132,8 @@ def state_message(state: types.InstructionState) -> msg.InstructionState:
         heading_rad=math.nan if state.heading_rad is None else float(state.heading_rad),
         distance_m=math.nan if state.distance_m is None else float(state.distance_m),
         arrival=float(state.arrival),
+        place_promise=_floats(state.place_promise),
+        goal=[] if state.goal is None else [int(state.goal)],
     )
 
 
@@ -147,6 +152,8 @@ def read_state(message: msg.InstructionState) -> types.InstructionState:
         heading_rad=None if math.isnan(message.heading_rad) else message.heading_rad,
         distance_m=None if math.isnan(message.distance_m) else message.distance_m,
         arrival=message.arrival,
+        place_promise=np.array(message.place_promise),
+        goal=next(iter(message.goal), None),
     )
 
 
@@ -227,6 +234,7 @@ def _object_message(seen: types.SeenObject) -> msg.SeenObject:
         approach=_optional_point(seen.approach),
         approach_m=float(seen.approach_m),
         towards=_optional_point(seen.towards),
+        room=int(seen.room),
     )
 
 
@@ -241,6 +249,34 @@ def _read_object(message: msg.SeenObject) -> types.SeenObject:
         approach=_optional_xyz(message.approach),
         approach_m=message.approach_m,
         towards=_optional_xyz(message.towards),
+        room=message.room,
+    )
+
+
+def _roadmap_message(roadmap: Roadmap) -> msg.Roadmap:
+    return msg.Roadmap(
+        positions=list(map(point_message, roadmap.positions)),
+        towards=list(map(point_message, roadmap.towards)),
+        distance_m=roadmap.distance_m.tolist(),
+        doubt=roadmap.doubt.tolist(),
+        unseen_m2=_matrix_message(roadmap.unseen_m2),
+        rooms=roadmap.rooms.tolist(),
+        link_starts=roadmap.links[:, 0].tolist(),
+        link_ends=roadmap.links[:, 1].tolist(),
+        link_m=roadmap.link_m.tolist(),
+    )
+
+
+def _read_roadmap(message: msg.Roadmap) -> Roadmap:
+    return Roadmap(
+        positions=np.array(list(map(_xyz, message.positions))),
+        towards=np.array(list(map(_xyz, message.towards))),
+        distance_m=np.array(message.distance_m),
+        doubt=np.array(message.doubt),
+        unseen_m2=_read_matrix(message.unseen_m2),
+        rooms=np.array(message.rooms, int),
+        links=np.column_stack([message.link_starts, message.link_ends]).astype(int),
+        link_m=np.array(message.link_m),
     )
 
 

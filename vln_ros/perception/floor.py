@@ -1,9 +1,11 @@
-"""A grid of the floor that has been seen to be free."""
+"""A grid of the floor: what is free, where the walls are, and how closely each part has been looked at."""
 
 import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array, transform_points
@@ -18,31 +20,60 @@ _HEIGHT_ERROR_PER_M = 0.01  # About half a degree of error in the camera's tilt.
 _MIN_POINTS = 2  # One stray reading is no obstacle.
 _SEEN_THROUGH_M = 0.3
 _MAX_BLIND_M = 2.5
+_LAYERS = 4
+_WALL_HEIGHTS_M = 1.3, 1.9  # Above most furniture, and below a door's lintel.
+_CLEAR_M, _DIM_M = 3.0, 6.0  # Things are made out as far as the first, and hardly at all from the second.
+_BY_FURNITURE_M, _BARE_SHARE = 0.7, 0.1  # Floor that looked bare from afar is bare.
+
+
+class Window(NamedTuple):
+    """A square of cells.
+
+    Attributes:
+        states: UNKNOWN, FREE or BLOCKED.
+        walls: Whether something tall stands there.
+        unseen: From 0 to 1, how much a close look could add.
+    """
+
+    states: Array
+    walls: Array
+    unseen: Array
 
 
 class FloorGrid:
-    """Cell (i, j) starts at x = i * cell_m, y = j * cell_m, and holds a state and the height of its obstacle."""
+    """Cell (i, j) starts at x = i * cell_m, y = j * cell_m.
+
+    It holds a state, the height of its obstacle, 1 over the least range from which it was looked at, and a wall's flag.
+    """
 
     def __init__(self, robot: RobotSettings, cell_m: float) -> None:
         self.cell_m, self._robot = cell_m, robot
         self._tiles: dict[tuple[int, int], Array] = {}
 
     def packed(self) -> tuple[Array, Array]:
-        """[T, 2] the tiles' numbers, and [T, 64, 64, 2] their cells."""
-        cells = np.array(list(self._tiles.values()), np.float16).reshape(-1, _TILE, _TILE, 2)
+        """[T, 2] the tiles' numbers, and [T, 64, 64, 4] their cells."""
+        cells = np.array(list(self._tiles.values()), np.float16).reshape(-1, _TILE, _TILE, _LAYERS)
         return np.array(list(self._tiles), np.int64).reshape(-1, 2), cells
 
     def unpack(self, numbers: Array, cells: Array) -> None:
-        """Take over what `packed` gave."""
+        """Take over what `packed` gave. Layers that it lacks start blank."""
+        cells = np.pad(cells, [(0, 0)] * 3 + [(0, _LAYERS - cells.shape[-1])])
         self._tiles = {(i, j): tile.astype(np.float32) for (i, j), tile in zip(numbers.tolist(), cells, strict=True)}
 
     def cell(self, xy: Array) -> Array:
         """The [..., 2] cells in which points lie."""
         return np.floor(xy / self.cell_m).astype(int)
 
-    def states(self, corner: Array, size: int) -> Array:
-        """[size, size] UNKNOWN, FREE or BLOCKED, starting at a cell."""
-        return self._read(corner, size)[..., 0].astype(np.uint8)
+    def window(self, corner: Array, size: int) -> Window:
+        """The [size, size] cells that start at one."""
+        state, _, nearness, wall = np.moveaxis(self._read(corner, size), -1, 0)
+        dimness = np.clip((1 / np.maximum(nearness, 1 / _DIM_M) - _CLEAR_M) / (_DIM_M - _CLEAR_M), 0, 1)
+        walls = (wall > 0) & (state != FREE)
+        furniture = (state == BLOCKED) & ~ndimage.binary_dilation(walls, iterations=2)
+        by_furniture = ndimage.maximum_filter(furniture, 2 * round(_BY_FURNITURE_M / self.cell_m) + 1)
+        # Where a close look found nothing, as outside a window, another will find nothing either.
+        unseen = np.where(state == UNKNOWN, dimness > 0, np.where(by_furniture, 1, _BARE_SHARE) * dimness)
+        return Window(state.astype(np.uint8), walls, unseen)
 
     def add(self, frame: Frame, floor_z: float) -> None:
         """Mark what a frame shows, given the height of the floor that the robot stands on."""
@@ -59,7 +90,7 @@ class FloorGrid:
         half = math.ceil(np.linalg.norm(points[..., :2] - eye, axis=-1).max() / self.cell_m) + 1
         corner, size = self.cell(eye) - half, 2 * half + 1
         window = self._read(corner, size)
-        state, top = window[..., 0], window[..., 1]
+        state, top, nearness, wall = np.moveaxis(window, -1, 0)
         centres = (np.moveaxis(np.indices((size, size)), 0, -1) + corner + 0.5) * self.cell_m
 
         # Looking each cell up in the image, rather than each pixel in the grid, leaves no gaps in the distance.
@@ -78,15 +109,20 @@ class FloorGrid:
         nearest_m = cv2.erode(frame.depth_m, np.ones((5, 5), np.uint8))
         state[blocked] = np.where(in_view & (nearest_m[row, column] > depth_m + _SEEN_THROUGH_M), FREE, BLOCKED)
 
-        hits = np.ravel_multi_index(tuple((self.cell(points[in_the_way][:, :2]) - corner).T), state.shape)
-        counts = np.bincount(hits, minlength=state.size).reshape(state.shape)
-        totals = np.bincount(hits, heights[in_the_way], state.size).reshape(state.shape)
+        def tally(pixels: Array, values: Array | None = None) -> Array:
+            hits = np.ravel_multi_index(tuple((self.cell(points[pixels][:, :2]) - corner).T), state.shape)
+            return np.bincount(hits, values, state.size).reshape(state.shape)
+
+        counts = tally(in_the_way)
         solid = counts >= _MIN_POINTS
-        state[solid], top[solid] = BLOCKED, totals[solid] / counts[solid]
+        state[solid], top[solid] = BLOCKED, tally(in_the_way, heights[in_the_way])[solid] / counts[solid]
+        wall[tally(measured & (heights > _WALL_HEIGHTS_M[0]) & (heights < _WALL_HEIGHTS_M[1])) >= _MIN_POINTS] = 1
+        looked = passable | _faced(frame, centres - eye, points[..., :2] - eye, in_the_way)
+        nearness[looked] = np.maximum(nearness, 1 / np.maximum(np.linalg.norm(centres - eye, axis=-1), 1))[looked]
         self._write(corner, window)
 
     def _read(self, corner: Array, size: int) -> Array:
-        window = np.zeros((size, size, 2), np.float32)
+        window = np.zeros((size, size, _LAYERS), np.float32)
         for key, in_tile, in_window in _overlaps(corner, size):
             if key in self._tiles:
                 window[in_window] = self._tiles[key][in_tile]
@@ -95,7 +131,8 @@ class FloorGrid:
     def _write(self, corner: Array, window: Array) -> None:
         for key, in_tile, in_window in _overlaps(corner, len(window)):
             if window[in_window].any():
-                self._tiles.setdefault(key, np.zeros((_TILE, _TILE, 2), np.float32))[in_tile] = window[in_window]
+                tile = self._tiles.setdefault(key, np.zeros((_TILE, _TILE, _LAYERS), np.float32))
+                tile[in_tile] = window[in_window]
 
 
 def _overlaps(corner: Array, size: int) -> list[tuple[tuple[int, int], tuple[slice, slice], tuple[slice, slice]]]:
@@ -127,6 +164,15 @@ def _before_obstacles(cells: Array, points: Array, measured: Array, in_the_way: 
     clear_m = np.zeros(_BEARINGS)
     np.maximum.at(clear_m, bearing[measured], range_m[measured])
     np.minimum.at(clear_m, bearing[in_the_way], range_m[in_the_way])
+    bearing, range_m = _polar(cells)
+    return range_m < clear_m[bearing]
+
+
+def _faced(frame: Frame, cells: Array, points: Array, in_the_way: Array) -> Array:
+    """Which cells the camera faces with nothing in the way, whether or not they gave a reading."""
+    clear_m = np.zeros(_BEARINGS)
+    clear_m[_polar((frame.camera.rays() @ frame.camera_to_world[:3, :3].T)[..., :2])[0]] = np.inf
+    np.minimum.at(clear_m, *_polar(points[in_the_way]))
     bearing, range_m = _polar(cells)
     return range_m < clear_m[bearing]
 

@@ -15,7 +15,7 @@ from vln_ros.perception.objects import map_objects
 from vln_ros.perception.regions import RegionTable
 
 _MAX_CHARACTERS = 1000
-_MIN_LOG_ODDS = -2.5
+_MIN_LOG_ODDS = 0.0
 _SAME_THING_M = 1.0
 
 

@@ -15,6 +15,9 @@ class PerceptionSettings(Section):
     floor_cell_m: float = Field(default=0.1, ge=0.02, le=0.5, description="Cell size of the grid of free floor.")
     clearance_m: float = Field(default=0.07, ge=0, description="Room to keep between the base and any obstacle.")
     waypoint_reach_m: float = Field(default=3.0, ge=1, le=10, description="The longest drive to one waypoint.")
+    stop_distance_m: float = Field(
+        default=0.5, ge=0, le=1, description="How far from a thing to stop, if there is room."
+    )
     max_objects: int = Field(default=2000, ge=1, description="An observation holds this many of the nearest regions.")
     value_map_radius_m: float = Field(default=5.0, gt=0, description="Extent of an observation's local value map.")
     value_map_rows: int = Field(default=2048, ge=1, le=100_000, description="Gaussians in that value map.")

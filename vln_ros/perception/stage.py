@@ -17,6 +17,7 @@ from vln_ros.perception.floor_height import FloorHeight
 from vln_ros.perception.gaussians.map import KINDS
 from vln_ros.perception.map_table import SavedMap
 from vln_ros.perception.objects import map_objects
+from vln_ros.perception.places import build_roadmap
 from vln_ros.perception.reach import OffLimits, Reach
 from vln_ros.perception.semantic_map import SemanticMap
 from vln_ros.perception.waypoints import propose, with_approaches
@@ -112,15 +113,21 @@ class Perception:
         limits, gaussians = self._settings.perception, self.map.gaussians
         views = tuple(keyframe.view for keyframe in self._here)
         value_map = gaussians.value_map(pose.position, limits.value_map_radius_m, limits.value_map_rows)
-        objects = self._objects_near(pose)
+        objects, roadmap = self._objects_near(pose), None
         if candidates is None:
             reach = Reach(self._floor, pose, self._settings.robot.radius_m + limits.clearance_m, off_limits)
             doubt = gaussians.normalised("geometric", value_map[:, _GEOMETRIC_COLUMN])
             candidates = propose(reach, pose, views, value_map, doubt, limits.waypoint_reach_m)
             rows = self.map.regions.rows(np.array([int(each.id) for each in objects], int))
-            objects = with_approaches(reach, objects, self.map.regions.facing[rows], limits.waypoint_reach_m)
+            objects = with_approaches(reach, objects, self.map.regions.facing[rows], limits)
+            every = gaussians.gaussians
+            low = every.means[:, 2] < pose.z + self._settings.robot.height_m
+            doubt = gaussians.normalised("geometric", every.geometric[low])
+            roadmap = build_roadmap(reach, every.means[low, :2], doubt, limits.waypoint_reach_m)
         eye_m = round(float(self._here[-1].position[2]) - pose.z, 6)
-        return Observation(episode, step, pose, views, tuple(candidates), tuple(objects), value_map, place, eye_m)
+        return Observation(
+            episode, step, pose, views, tuple(candidates), tuple(objects), value_map, place, eye_m, roadmap
+        )
 
     def pictures(self) -> Pictures:
         """The latest views from here, turning clockwise from the oldest, with the map's uncertainty in each."""

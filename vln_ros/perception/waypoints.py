@@ -10,10 +10,12 @@ from scipy.spatial import cKDTree
 from vln_ros.core.geometry import Array, Pose, wrap_angle
 from vln_ros.core.types import Candidate, SeenObject, View
 from vln_ros.perception.reach import Reach
+from vln_ros.perception.settings import PerceptionSettings
 
 _SECTORS, _TRIES_PER_SECTOR = 12, 12
 _MIN_DRIVE_M, _SPACING_M, _ROOMY_M = 0.7, 1.0, 0.6
-_STAND_OFF_M = 1.3  # The robot stops this far short to see an object whole, before it drives up to it.
+_FRONT_M, _TRIES = 0.4, 128
+_STAND_OFF_M = 1.1  # The robot stops this far short to see an object whole, before it drives up to it.
 _MAX_GAP_M = 1.5  # Floor farther than this from an object is not beside it.
 _DOUBT_RADIUS_M = 0.6
 
@@ -64,25 +66,31 @@ def _best_of_each(sectors: Array, merit: Array) -> Array:
     return np.concatenate(picks)
 
 
-def with_approaches(reach: Reach, objects: Sequence[SeenObject], facing: Array, reach_m: float) -> list[SeenObject]:
-    """Give each object a place to stand beside it, on the side of the [O, 3] direction that it was seen from."""
+def with_approaches(
+    reach: Reach, objects: Sequence[SeenObject], facing: Array, limits: PerceptionSettings
+) -> list[SeenObject]:
+    """Give each object its room, and a place to stand on the side of the [O, 3] direction that it was seen from."""
     if not objects:
         return []
     centres = np.array([each.position[:2] for each in objects])
-    tries = range(1, min(len(reach.positions), 96) + 1)
-    cells = cKDTree(reach.positions[:, :2]).query(centres + 0.4 * facing[:, :2], k=tries)[1]
+    fronts = centres + _FRONT_M * facing[:, :2]
+    cells = cKDTree(reach.positions[:, :2]).query(fronts, k=range(1, min(len(reach.positions), _TRIES) + 1))[1]
     offsets = reach.positions[cells, :2] - centres[:, None]
     gaps_m = np.linalg.norm(offsets, axis=-1)
     behind = np.einsum("okc,oc->ok", offsets, facing[:, :2]) < -0.3 * gaps_m
-    cost = np.where(behind | (gaps_m > _MAX_GAP_M), np.inf, gaps_m + 0.2 * reach.distance_m[cells])
+    cost = np.maximum(gaps_m, limits.stop_distance_m) + 0.4 * reach.distance_m[cells]
+    cost[behind | (gaps_m > _MAX_GAP_M)] = np.inf
     goals = cells[np.arange(len(cells)), cost.argmin(axis=1)]
     way_m = reach.distance_m[goals]
-    first = reach.on_the_way(goals, np.where(way_m <= 2, way_m, np.minimum(way_m - _STAND_OFF_M, reach_m)))
+    hop_m = np.where(
+        way_m <= _STAND_OFF_M + _MIN_DRIVE_M, way_m, np.minimum(way_m - _STAND_OFF_M, limits.waypoint_reach_m)
+    )
+    placed = [replace(each, room=room) for each, room in zip(objects, reach.rooms_at(fronts).tolist(), strict=True)]
     return [
         replace(each, approach=reach.positions[goal], approach_m=float(length), towards=reach.positions[stop])
         if possible
         else each
         for each, goal, length, stop, possible in zip(
-            objects, goals, way_m, first, np.isfinite(cost.min(axis=1)), strict=True
+            placed, goals, way_m, reach.on_the_way(goals, hop_m), np.isfinite(cost.min(axis=1)), strict=True
         )
     ]

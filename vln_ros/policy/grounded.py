@@ -24,14 +24,17 @@ from vln_ros.core.types import (
     Stop,
     Waypoint,
 )
+from vln_ros.policy.looking import look_round
 from vln_ros.policy.memory import GraphMemory
-from vln_ros.policy.scoring import alignment, score_frontier
+from vln_ros.policy.scoring import alignment
 from vln_ros.policy.settings import PolicySettings
+from vln_ros.policy.ways import FloorWays, GraphWays, Ways
 from vln_ros.settings import AgentSettings
 
-_LOOKED_M = 1.0
-_THERE_M = 0.3
-_EXAMINED_M = 2.5  # A thing that has been seen from this close will look no better from closer.
+_EXAMINED_M = 2.6  # A thing that has been faced from this close will look no better from closer.
+_SAME_THING_M = 1.0
+_WORTH_A_LOOK, _HANDY_M = 0.2, 4.0  # So weak a match is worth a look only if it is that near.
+_DOUBTFUL = 0.4  # Semantic uncertainty.
 _STEPS_TO_GO_BACK = 7  # Kept from the budget, for the drive to the best match.
 _PER_METRE, _ALIGNED = 0.02, 0.05  # In relevance: enough to choose between near equals.
 _MAX_MATCHES = 32
@@ -57,6 +60,9 @@ class GroundedPolicy:
         if known:
             self._memory.recall(known)
         self._stood: list[Array] = []
+        self._examined: list[Array] = []
+        self._examining: Array | None = None
+        self._is_settling = False
         self._route: tuple[Waypoint, ...] = ()
         self._on_arrival: Stop | None = None
         self._scores: dict[str, float] = {}
@@ -72,12 +78,20 @@ class GroundedPolicy:
         if self._stamp != (state.episode, state.step):
             raise VlnError(f"the observation is of episode and step {self._stamp}, but the instruction state is not")
         arrived = self._memory.arrive(observation, self._route)
-        for candidate in observation.candidates:
-            self._memory.propose(candidate, float(state.view_relevance[candidate.view]), by_id=bool(observation.place))
-        if observation.place:
+        ways: Ways
+        if observation.roadmap is None:
+            for candidate in observation.candidates:
+                self._memory.propose(candidate, float(state.view_relevance[candidate.view]), by_id=True)
             self._count_look()
-        planned_stop, self._on_arrival, self._scores = self._on_arrival, None, {}
-        self._stood.append(observation.pose.xy)
+            ways = GraphWays(self._memory, observation, state)
+        else:
+            self._memory.forget_frontier()
+            ways = FloorWays(self._memory, observation, state, observation.roadmap)
+        planned_stop, self._on_arrival = self._on_arrival, None
+        self._stood.append(observation.pose.position)
+        if self._examining is not None and math.dist(self._examining[:2], observation.pose.xy) <= _EXAMINED_M:
+            self._examined.append(self._examining)
+        self._examining = None
 
         decision: Decision
         if planned_stop and arrived:
@@ -90,35 +104,44 @@ class GroundedPolicy:
             decision, self._reason = Stop(Outcome.OUT_OF_STEPS, 0.0), "It has taken policy.max_steps steps."
         else:
             self._target = None
-            decision = self._choose(observation, state)
+            decision = self._choose(observation, state, ways)
+        self._scores = ways.scores
         self._route = decision.route if isinstance(decision, Go) else ()
         return decision
 
-    def _choose(self, observation: Observation, state: InstructionState) -> Decision:
-        limits = self._settings
-        if not self._looks:
-            return self._look(observation)
-        matches, is_last = self._matches(observation, state), state.active_clause == len(state.clause_spans) - 1
+    def _choose(self, observation: Observation, state: InstructionState, ways: Ways) -> Decision:
+        limits, is_last = self._settings, state.active_clause == len(state.clause_spans) - 1
+        if not self._looks and (look := self._look(observation)):
+            return look
+        if go := ways.to_goal():
+            self._reason = "It drives to the place that carries out this clause."
+            return go
+        # On a robot, the way past a landmark is the language stage's to give.
+        matches = _matches(observation, state, ways) if is_last or observation.roadmap is None else []
         # The longer the search has found nothing better, the less it takes to settle.
-        spent = min(self._looks / limits.max_looks, 1) if is_last else 0
-        if go := self._pursue(observation, matches, is_last, FOUND - (FOUND - limits.min_relevance) * spent**2):
-            return go
-        looked_m = min(math.dist(at, observation.pose.position) for at in self._memory.looks())
-        if not observation.place and looked_m > _LOOKED_M:
-            return self._look(observation)
-        if state.distance_m is not None and (go := self._advance(observation, state, state.distance_m)):
-            self._reason = f"The instruction leads {state.distance_m:.1f} m farther this way."
-            return go
+        spent = min(self._looks / limits.max_looks + self._is_settling, 1) if is_last else 0
+        enough = limits.sure_relevance - (limits.sure_relevance - limits.min_relevance) * spent**2
+        if decision := self._pursue(matches, ways, is_last, enough):
+            return decision
+        if look := self._look(observation):
+            return look
+        if state.distance_m is not None:
+            if go := ways.advance(state.distance_m):
+                self._reason = f"The instruction leads {state.distance_m:.1f} m farther this way."
+                return go
+            if is_last:
+                self._reason = f"The instruction leads {state.distance_m:.1f} m farther, but there is no way on."
+                return Stop(Outcome.NOT_FOUND, 1 - state.arrival)
         has_steps = len(self._stood) < max(limits.max_steps - _STEPS_TO_GO_BACK, limits.max_steps / 2)
-        if spent < 1 and has_steps and (go := self._explore(observation, state)):
+        if spent < 1 and has_steps and (go := ways.explore(limits.uncertainty_weight)):
+            self._reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
             return go
-        if go := self._pursue(observation, matches, is_last, limits.min_relevance):
-            return go
-        if not is_last and observation.candidates:
-            # Moving on wears out the language stage's patience with this clause.
-            farthest = max(observation.candidates, key=lambda each: each.distance_m)
+        self._is_settling = is_last
+        if decision := self._pursue(matches, ways, is_last, limits.min_relevance):
+            return decision
+        if not is_last and (go := ways.move_on()):
             self._reason = "Nothing fits this clause, and nothing is left to explore."
-            return self._drive_to(farthest.position, farthest.distance_m, observation)
+            return go
         best = max(matches, key=lambda each: each.relevance, default=None)
         self._target, relevance = (best.seen.position, best.relevance) if best else (None, 0.0)
         self._reason = f"The search is over, and the best match has a relevance of only {relevance:.2f}."
@@ -128,78 +151,52 @@ class GroundedPolicy:
         self._looks += 1
         self._memory.nodes[self._memory.here].looked = True
 
-    def _look(self, observation: Observation) -> Look:
+    def _look(self, observation: Observation) -> Look | None:
+        """A place counts as searched even if nothing there is worth a turn."""
+        if self._looks and self._memory.nodes[self._memory.here].looked:
+            return None
         self._count_look()
-        self._reason = "It has not looked round here yet."
-        views = max(2, math.ceil(math.tau / observation.views[-1].fov_rad - 1e-3))
-        return Look((math.tau / views,) * (views - 1))
+        self._reason = "There is floor round it that it has not seen."
+        return look_round(observation)
 
-    def _explore(self, observation: Observation, state: InstructionState) -> Go | None:
-        memory, weight = self._memory, self._settings.uncertainty_weight
-        self._scores = score_frontier(memory.frontier(), memory.distances(), memory.looks(), observation, state, weight)
-        self._reason = "Nothing seen so far fits this clause, so it explores the most promising place."
-        return Go(memory.route(max(self._scores, key=self._scores.__getitem__))) if self._scores else None
-
-    def _matches(self, observation: Observation, state: InstructionState) -> list[_Match]:
-        """The most relevant objects that can be driven to, best first; among near equals, the nearest one ahead."""
-        matches = []
-        for index in np.argsort(-state.object_relevance, kind="stable")[:_MAX_MATCHES].tolist():
-            seen = observation.objects[index]
-            ways = [way for way in (seen.approach, seen.towards) if way is not None]
-            if observation.place or (ways and not any(map(self._memory.is_blocked, ways))):
-                matches.append(_Match(seen, float(state.object_relevance[index])))
-
-        def merit(match: _Match) -> float:
-            ahead = alignment(match.seen.position, observation, state)
-            return match.relevance - _PER_METRE * match.seen.approach_m + _ALIGNED * ahead
-
-        return sorted(matches, key=merit, reverse=True)
-
-    def _pursue(self, observation: Observation, matches: list[_Match], is_last: bool, enough: float) -> Decision | None:
-        """Go to the best match that has enough relevance, or that may have from closer by."""
+    def _pursue(self, matches: list[_Match], ways: Ways, is_last: bool, enough: float) -> Decision | None:
+        """Go to the best match that has enough relevance, or that may have from another viewpoint."""
         for seen, relevance in matches:
             if relevance >= (enough if is_last else min(enough, PLAUSIBLE)):
-                stop = Stop(Outcome.ARRIVED, relevance, seen.id) if is_last else None
-                self._reason = f"It drives to its best match, of relevance {relevance:.2f}."
-                return self._approach(observation, seen, relevance, stop)
-            is_far = min(math.dist(at, seen.position[:2]) for at in self._stood) > _EXAMINED_M
-            if relevance >= PLAUSIBLE and is_far and not observation.place:
-                self._reason = f"It takes a closer look at a possible match, of relevance {relevance:.2f}."
-                return self._approach(observation, seen, relevance, None)
+                return self._approach(seen, relevance, ways, is_last)
+            if relevance < _WORTH_A_LOOK or self._is_settling:
+                continue
+            looks = sum(math.dist(at[:2], seen.position[:2]) < _SAME_THING_M for at in self._examined)
+            wanted = 1 + (relevance >= PLAUSIBLE and seen.uncertainty >= _DOUBTFUL)
+            is_handy = relevance >= PLAUSIBLE or seen.approach_m < _HANDY_M
+            if looks < wanted and is_handy and (go := ways.examine(seen, self._stood if looks else ())):
+                self._target, kind = seen.position, "second" if looks else "closer"
+                self._reason = f"It takes a {kind} look at a possible match, of relevance {relevance:.2f}."
+                self._examining = seen.position
+                return go
+            if relevance >= FOUND:
+                return self._approach(seen, relevance, ways, is_last)
         return None
 
-    def _approach(self, observation: Observation, seen: SeenObject, score: float, stop: Stop | None) -> Decision | None:
-        """The next move towards an object, or `stop` if the robot is there."""
-        self._target = seen.position
-        if seen.approach is None or seen.towards is None:  # A graph world: the node nearest to it.
-            distances_m = self._memory.distances()
-            self._scores = {
-                name: -math.dist(self._memory.nodes[name].position[:2], seen.position[:2]) for name in distances_m
-            }
-            goal = max(self._scores, key=self._scores.__getitem__)
-            return stop if goal == self._memory.here else Go(self._memory.route(goal))
-        if seen.approach_m < _THERE_M:
+    def _approach(self, seen: SeenObject, relevance: float, ways: Ways, is_last: bool) -> Decision | None:
+        """The next move towards an object, or the stop beside it."""
+        self._target, self._reason = seen.position, f"It drives to its best match, of relevance {relevance:.2f}."
+        stop = Stop(Outcome.ARRIVED, relevance, seen.id) if is_last else None
+        if not (go := ways.approach(seen, relevance)):
+            self._reason = "It stands beside its best match."
             return stop
-        if np.array_equal(seen.towards, seen.approach):
+        if seen.approach is not None and np.array_equal(seen.towards, seen.approach):
             self._on_arrival = stop
-        goal = self._memory.branch(seen.towards, math.dist(seen.towards, observation.pose.position))
-        self._scores = {goal: score}
-        return Go(self._memory.route(goal, facing=seen.position))
+        return go
 
-    def _advance(self, observation: Observation, state: InstructionState, distance_m: float) -> Go | None:
-        """Go the way that the instruction points, and no farther than it says."""
-        ahead = max(observation.candidates, key=lambda c: alignment(c.position, observation, state), default=None)
-        if ahead is None or alignment(ahead.position, observation, state) < 0.5:
-            return None
-        offset = ahead.position - observation.pose.position
-        straight_m = float(np.linalg.norm(offset))
-        if observation.place or ahead.distance_m > 1.1 * straight_m + 0.1:
-            return self._drive_to(ahead.position, ahead.distance_m, observation)
-        length_m = min(straight_m, distance_m / alignment(ahead.position, observation, state))
-        return self._drive_to(observation.pose.position + offset * length_m / straight_m, length_m, observation)
 
-    def _drive_to(self, position: Array, distance_m: float, observation: Observation) -> Go:
-        named = [each.id for each in observation.candidates if observation.place and each.position is position]
-        goal = named[0] if named else self._memory.branch(position, distance_m)
-        self._scores = {goal: 1.0}
-        return Go(self._memory.route(goal))
+def _matches(observation: Observation, state: InstructionState, ways: Ways) -> list[_Match]:
+    """The most relevant objects that can be driven to, best first; among near equals, the nearest one ahead."""
+    best = np.argsort(-state.object_relevance, kind="stable")[:_MAX_MATCHES].tolist()
+    matches = [_Match(observation.objects[index], float(state.object_relevance[index])) for index in best]
+
+    def merit(match: _Match) -> float:
+        ahead = alignment(match.seen.position, observation, state)
+        return match.relevance - _PER_METRE * match.seen.approach_m + _ALIGNED * ahead
+
+    return sorted((each for each in matches if ways.can_reach(each.seen)), key=merit, reverse=True)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import count, pairwise
 
 import networkx as nx
+import numpy as np
+from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.types import Candidate, Graph, GraphNode, NodeStatus, Observation, Waypoint
@@ -105,8 +107,16 @@ class GraphMemory:
         """The [3] places where the robot has looked round."""
         return [node.position for node in self.nodes.values() if node.looked]
 
-    def is_blocked(self, position: Array) -> bool:
-        return bool(self._nearest(position, NodeStatus.BLOCKED))
+    def forget_frontier(self) -> None:
+        """For a robot, whose roadmap offers all places afresh at each step."""
+        for name in self.frontier():
+            del self.nodes[name]
+            self._links.remove_node(name)
+
+    def is_blocked(self, positions: Array) -> Array:
+        """[N] whether each of [N, 3] positions is one that the robot has failed to reach."""
+        blocked = [node.position for node in self.nodes.values() if node.status is NodeStatus.BLOCKED]
+        return (cdist(positions, np.reshape(blocked, (-1, 3))) < _SAME_NODE_M).any(axis=1)
 
     def distances(self) -> dict[str, float]:
         """The length of the route to each node that has one."""

@@ -1,4 +1,4 @@
-"""How good a next place each frontier node is, while the landmark has not been found."""
+"""How good each place is to go to next: to search from, or to look again at one object."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,14 +6,44 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import InstructionState, Observation
+from vln_ros.core.roadmap import Roadmap
+from vln_ros.core.types import InstructionState, Observation, SeenObject
 from vln_ros.policy.memory import Node
 
-_MIN_GAIN = 0.12  # A frontier that shows less than this is not worth the drive.
 _RECOGNITION_M = 4.0  # Beyond this, floor that has been seen may still hold things that were not made out.
 _LOOKED_M = 1.5
 _PULL_M = 3.0
 _GAIN, _PROMISE, _HEADING, _PULL, _PER_METRE = 1.0, 0.6, 0.4, 1.5, 0.07
+
+_MIN_UNSEEN_M2, _HALF_GAIN_M2 = 1.5, 10.0
+_SEARCHED_M = 0.8
+_PATIENCE_M = 6.0  # A place this much farther away must promise e times as much.
+_VIEWING_M = 1.0, 2.4  # From these ranges a thing shows whole, and in detail.
+_SAME_VIEW_M = 0.7
+
+
+def score_places(roadmap: Roadmap, promise: Array, looks: Sequence[Array], uncertainty_weight: float) -> Array:
+    """[P] the logarithm of what each place is worth as one to search from; -inf if it has nothing left to show."""
+    unseen_m2 = np.maximum(roadmap.unseen_m2.sum(axis=1), 1e-9)
+    cost_m = roadmap.distance_m * (1 + uncertainty_weight * roadmap.doubt)
+    scores = np.log(unseen_m2 / (unseen_m2 + _HALF_GAIN_M2)) + promise - cost_m / _PATIENCE_M
+    is_spent = (unseen_m2 < _MIN_UNSEEN_M2) | (_gap(roadmap.positions[:, :2], looks) < _SEARCHED_M)
+    return np.where(is_spent, -np.inf, scores)
+
+
+def score_viewpoints(roadmap: Roadmap, seen: SeenObject, stood: Sequence[Array]) -> Array:
+    """[P] what each place would tell of an object, less the drive to it. A view from a new side tells most."""
+    offsets = roadmap.positions[:, :2] - seen.position[:2]
+    range_m = np.linalg.norm(offsets, axis=1)
+    earlier = np.reshape(stood, (-1, 3))[:, :2] - seen.position[:2]
+    earlier_m = np.maximum(np.linalg.norm(earlier, axis=1), 1e-6)
+    likeness = (offsets @ earlier.T / np.outer(np.maximum(range_m, 1e-6), earlier_m)).clip(0) ** 4
+    told = (likeness * np.minimum(_VIEWING_M[1] / earlier_m, 1) ** 2).max(axis=1, initial=0)
+    assert seen.approach is not None
+    is_direct = roadmap.ways_m(roadmap.nearest(seen.approach)) < range_m + _SAME_VIEW_M
+    shows = (range_m >= _VIEWING_M[0]) & (range_m <= _VIEWING_M[1]) & (roadmap.rooms == seen.room) & is_direct
+    is_new = _gap(roadmap.positions[:, :2], stood) >= _SAME_VIEW_M
+    return np.where(shows & is_new, -told - (roadmap.distance_m + range_m / 2) / 2, -np.inf)
 
 
 def score_frontier(
@@ -24,7 +54,7 @@ def score_frontier(
     state: InstructionState,
     uncertainty_weight: float,
 ) -> dict[str, float]:
-    """Scores for the nodes that have something left to show.
+    """Scores for the nodes of a graph world that have not been visited.
 
     A node gains from unseen space, a promising view, lying the way that the instruction points, and being near a
     half-recognised object. It loses from its distance and from doubtful geometry on the way.
@@ -39,7 +69,7 @@ def score_frontier(
     for name, node in frontier.items():
         gap_m = float(_gap(node.position[None, :2], looks)[0])
         gain = node.novelty * (1 - math.exp(-((gap_m / _LOOKED_M) ** 2))) + 0.3 * min(gap_m / _RECOGNITION_M, 1.2) ** 2
-        if name not in distances_m or (gain < _MIN_GAIN and not observation.place):
+        if name not in distances_m:
             continue
         pull = (unexamined * np.exp(-np.linalg.norm(positions - node.position[:2], axis=1) / _PULL_M)).max(initial=0)
         scores[name] = float(

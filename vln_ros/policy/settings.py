@@ -8,14 +8,17 @@ from vln_ros.core.settings import Section
 class PolicySettings(Section):
     max_steps: int = Field(default=50, ge=1, le=10_000, description="Decisions in one episode, looks included.")
     max_looks: int = Field(
-        default=14, ge=1, description="After looking round in this many places, settle for the best match or give up."
+        default=18, ge=1, description="After looking round in this many places, settle for the best match or give up."
+    )
+    sure_relevance: float = Field(
+        default=0.7, ge=0.5, le=1, description="A match this good ends the search at once. Later, less will do."
     )
     min_relevance: float = Field(
-        default=0.18, gt=0, le=0.5, description="If the best match is below this when the search ends, it is not found."
+        default=0.2, gt=0, le=0.5, description="If the best match is below this when the search ends, it is not found."
     )
     arrival_tolerance_m: float = Field(
         default=0.5, gt=0, description="A drive that ends farther than this from its waypoint has failed."
     )
     uncertainty_weight: float = Field(
-        default=0.3, ge=0, description="What a frontier's score loses at full geometric uncertainty on the way."
+        default=0.3, ge=0, description="How much more a way costs at full geometric uncertainty."
     )

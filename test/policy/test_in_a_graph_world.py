@@ -4,7 +4,7 @@ import pytest
 from scenes import observation
 from toy_stages import toy_language
 
-from vln_ros.core.types import Go, Look, NodeStatus, Outcome, Stop
+from vln_ros.core.types import Go, NodeStatus, Outcome, Stop
 from vln_ros.policy.grounded import GroundedPolicy
 from vln_ros.settings import AgentSettings
 
@@ -33,10 +33,9 @@ def routes(decisions):
     return [[waypoint.pose.x for waypoint in each.route] for each in decisions if isinstance(each, Go)]
 
 
-def test_it_looks_explores_goes_back_along_the_graph_and_stops_at_the_thing():
+def test_it_explores_goes_back_along_the_graph_and_stops_at_the_thing():
     decisions, policy = drive("go straight on to the sofa")
-    assert isinstance(decisions[0], Look)
-    assert routes(decisions) == [[2], [0, -3], [-6], [-7.5]]
+    assert routes(decisions) == [[2], [0, -3], [-6]]
     assert (decisions[-1].outcome, decisions[-1].confidence > 0.9) == (Outcome.ARRIVED, True)
     assert policy.graph().target[0] == -7.5
 
@@ -56,7 +55,7 @@ def test_a_way_that_is_barred_is_tried_once_and_again_for_the_next_instruction()
     assert [route[-1] for route in routes(decisions)].count(-3) == 1
     assert [node.position[0] for node in policy.graph().nodes if node.status is NodeStatus.BLOCKED] == [-3]
     decisions, _ = drive("find the sofa", known=policy.graph())
-    assert routes(decisions) == [[-3], [-6], [-7.5]], "the dead end is remembered"
+    assert routes(decisions) == [[-3], [-6]], "the dead end is remembered"
 
 
 def test_a_doubtful_way_scores_less():
@@ -64,5 +63,4 @@ def test_a_doubtful_way_scores_less():
     seen = replace(seen, candidates=(replace(seen.candidates[0], doubt=1.0), seen.candidates[1]))
     language, policy = toy_language(settings), GroundedPolicy(settings.policy)
     language.reset(1, "find the sofa")
-    policy.decide(seen, language.update(seen))
     assert policy.decide(seen, language.update(seen)).goal.pose.y == pytest.approx(-3)

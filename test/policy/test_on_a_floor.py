@@ -1,0 +1,91 @@
+import math
+
+import numpy as np
+import pytest
+from toy_flat import Flat
+
+from sim_bridge.mesh.planner import Unreachable, distances_along
+from vln_ros.core.types import Go, Look, NodeStatus, Outcome
+
+SOFA_IN_THE_ROOM = ("sofa", -1, -2)
+CHAIRS = [("chair", 2.5, 2), ("chair", 4.5, 2), ("chair", 6.5, 2), ("chair", 3.5, -2)]
+
+
+def ends_by(record, x, y, within_m=1.1):
+    return record.stop.outcome is Outcome.ARRIVED and math.dist(record.path[-1], (x, y)) < within_m
+
+
+def frames_turned_for(record):
+    return sum(len(step.decision.turns_rad) for step in record.steps if isinstance(step.decision, Look))
+
+
+def test_it_searches_the_next_room_and_with_the_map_kept_drives_straight_there():
+    flat = Flat(SOFA_IN_THE_ROOM)
+    first, second = (flat.follow("find the sofa", (3, -1, 0), keep_map) for keep_map in (False, True))
+    assert ends_by(first, -1, -2)
+    assert first.stop.confidence > 0.7
+    assert ends_by(second, -1, -2)
+    assert distances_along(second.path)[-1] < 1.15 * (math.dist((3, -1), (0, 0.75)) + math.dist((0, 0.75), (-1, -1.2)))
+    assert frames_turned_for(second) < 3 < frames_turned_for(first)
+
+
+def test_what_is_not_there_is_not_found_once_both_rooms_are_searched():
+    record = Flat(SOFA_IN_THE_ROOM).follow("find the piano", (3, -1, 0))
+    assert (record.stop.outcome, record.stop.confidence > 0.8) == (Outcome.NOT_FOUND, True)
+    assert record.path[:, 0].min() < 0
+    assert distances_along(record.path)[-1] < 25
+
+
+@pytest.mark.parametrize(
+    ("instruction", "x", "y"),
+    [
+        ("stop at the second chair on your left", 4.5, 2),
+        ("go to the last chair", 6.5, 2),
+        ("wait by the chair on the right", 3.5, -2),
+        ("go to the chair closest to the desk", 6.5, 2),
+    ],
+)
+def test_one_of_several_is_picked_out(instruction, x, y):
+    assert ends_by(Flat(*CHAIRS, ("desk", 7, -0.5)).follow(instruction, (1.5, 0, 0)), x, y)
+
+
+def test_between_two_things_is_beside_neither():
+    record = Flat(("sofa", 4, 1.8), ("desk", 4, -1.8)).follow("stop between the sofa and the desk", (1, 1, 0))
+    assert ends_by(record, 3.9, 0, within_m=0.7)
+
+
+def test_a_landmark_is_passed_although_a_shorter_way_is_in_plain_view():
+    flat = Flat(("sofa", 3.5, 2), ("desk", 6, -2))
+    by_way_of, direct = (
+        flat.follow(text, (1, -2, 0)) for text in ("pass the sofa, stop at the desk", "go to the desk")
+    )
+    assert ends_by(by_way_of, 6, -2)
+    assert np.linalg.norm(by_way_of.path - (3.5, 2), axis=1).min() < 1.7
+    assert direct.path[:, 1].max() < -1
+
+
+def test_a_turn_after_leaving_a_room_counts_from_its_doorway():
+    record = Flat().follow("leave the study, turn right and walk two metres", (-2, -1, 0))
+    assert ends_by(record, 0.8, -1, within_m=0.9)
+
+
+def test_a_distance_that_a_wall_cuts_short_is_not_called_arriving():
+    assert Flat().follow("go forward four metres", (7, 0, 0)).stop.outcome is Outcome.NOT_FOUND
+
+
+def test_a_way_that_the_base_refuses_is_not_tried_again():
+    flat = Flat(SOFA_IN_THE_ROOM)
+    navigate = flat.robot.navigate
+
+    def with_the_door_shut(goal):
+        if goal.x < 0.2:
+            raise Unreachable("shut")
+        return navigate(goal)
+
+    flat.robot.navigate = with_the_door_shut
+    record = flat.follow("find the sofa", (3, -1, 0))
+    tried = [step.decision.goal.pose for step in record.steps if isinstance(step.decision, Go)]
+    refused = [goal.xy for goal in tried if goal.x < 0.2]
+    assert record.stop.outcome is Outcome.NOT_FOUND
+    assert all(math.dist(one, other) > 0.5 for index, one in enumerate(refused) for other in refused[:index])
+    assert any(node.status is NodeStatus.BLOCKED for node in record.steps[-1].graph.nodes)

@@ -1,0 +1,51 @@
+"""The whole agent and the simulated robot in a flat of boxes, where a thing is known by its colour."""
+
+import numpy as np
+from toy_stages import meaning, toy_language, unit
+
+from sim_bridge.house.materials import Material
+from sim_bridge.house.model import Model
+from sim_bridge.mesh.drive import drive
+from sim_bridge.mesh.episodes import Episode
+from sim_bridge.mesh.robot import SimulatedRobot
+from sim_bridge.mesh.scene import Scene
+from sim_bridge.settings import Settings
+from vln_ros.agent import Agent
+from vln_ros.core.geometry import Pose
+from vln_ros.encoders.geometric import GeometricSegmenter
+from vln_ros.perception.semantic_map import SemanticMap
+from vln_ros.perception.stage import Perception
+from vln_ros.policy.grounded import GroundedPolicy
+
+COLOURS = {"wall": (1, 1, 1), "sofa": (1, 0, 0), "chair": (0, 1, 0), "desk": (0, 0, 1)}
+
+
+class ByColour:
+    def encode(self, rgb, segments):
+        means = np.array([rgb[segments == each].mean(axis=0) + 1 for each in range(segments.max() + 1)])
+        nearest = (means @ unit(np.array(list(COLOURS.values()))).T).argmax(axis=1)
+        return meaning("wall"), np.array([meaning(name) for name in COLOURS])[nearest]
+
+
+class Flat:
+    """A hall, x from 0 to 9 and y from -2.5 to 2.5, and west of it a room 4 m long, through a door at y = 1.
+
+    `things` are (name, x, y), each a box half a metre wide.
+    """
+
+    def __init__(self, *things, **changes):
+        model, grey = Model(), Material((0.6, 0.6, 0.6))
+        model.box((-4, 9), (-2.5, 2.5), (-0.1, 0), grey)
+        walls = [((-4.1, -4), (-2.5, 2.5)), ((9, 9.1), (-2.5, 2.5)), ((-4, 9), (-2.6, -2.5)), ((-4, 9), (2.5, 2.6))]
+        for x, y in [*walls, ((-0.1, 0), (-2.5, 0.5)), ((-0.1, 0), (1.5, 2.5))]:
+            model.box(x, y, (0, 2.5), grey)
+        for name, x, y in things:
+            model.box((x - 0.25, x + 0.25), (y - 0.25, y + 0.25), (0, 0.9), Material(COLOURS[name]))
+        small = {"map.iterations": 0, "sim.image_width_px": 96, "sim.image_height_px": 96}
+        settings = Settings().changed(small | changes)
+        perception = Perception(settings, SemanticMap(settings, "cpu", GeometricSegmenter(), ByColour()))
+        self.agent = Agent(perception, toy_language(settings), GroundedPolicy(settings.policy))
+        self.robot = SimulatedRobot(Scene(model.merged()), settings.robot, settings.sim)
+
+    def follow(self, instruction, start, keep_map=False):
+        return drive(self.agent, self.robot, Episode("test", instruction, Pose(*start)), keep_map, lambda step: None)

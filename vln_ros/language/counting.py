@@ -1,0 +1,48 @@
+"""Choosing among things of a kind by where they stand from the robot: "the second door on the left"."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fclusterdata
+
+from vln_ros.core.geometry import Array
+from vln_ros.core.types import PLAUSIBLE
+from vln_ros.language.directives import Directive
+
+_APART_M = 0.7  # Regions that are nearer than this to each other are one thing.
+_LEVEL_M = 0.5  # A thing this little behind the robot, or this little to the wrong side, still counts.
+_ANOTHER = 0.45  # The share of its relevance that a thing on the wrong side keeps.
+_MISCOUNTED = 0.25
+_MAX_COUNTED = 256
+
+
+class Origin(NamedTuple):
+    """Where a clause began, the way that the robot was then to go, and whether the instruction gave that way."""
+
+    xy: Array
+    yaw: float
+    is_told: bool
+
+
+def counted(relevance: Array, positions: Array, directive: Directive, origin: Origin) -> Array:
+    """[O] relevance, less that of the things which the clause's direction, side and ordinal speak against."""
+    offsets = positions[:, :2] - origin.xy
+    ahead_m = offsets @ (math.cos(origin.yaw), math.sin(origin.yaw))
+    on_side = directive.side * offsets @ (-math.sin(origin.yaw), math.cos(origin.yaw)) > -_LEVEL_M
+    is_behind = origin.is_told & (ahead_m < -_LEVEL_M - np.linalg.norm(offsets, axis=1) / 4)
+    sided = np.where(on_side & ~is_behind, relevance, _ANOTHER * relevance)
+    best = np.argsort(-sided, kind="stable")[:_MAX_COUNTED]
+    members = best[on_side[best] & (relevance[best] >= max(PLAUSIBLE, 0.6 * sided.max(initial=0)))]
+    if not directive.ordinal or not len(members):
+        return sided
+    if (is_ahead := ahead_m[members] > -_LEVEL_M).any():
+        members = members[is_ahead]
+    things = fclusterdata(offsets[members], _APART_M, "distance") if len(members) > 1 else np.ones(1)
+    in_order = sorted(
+        np.unique(things), key=lambda each: np.linalg.norm(offsets[members[things == each]], axis=1).min()
+    )
+    chosen = np.zeros(len(relevance), bool)
+    if directive.ordinal <= len(in_order):
+        chosen[members[things == in_order[directive.ordinal - (directive.ordinal > 0)]]] = True
+    return np.where(chosen, sided, _MISCOUNTED * sided)
