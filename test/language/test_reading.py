@@ -64,7 +64,7 @@ def test_a_neighbour_tells_which_is_meant_and_a_refused_thing_is_no_goal():
     (directive,) = read("Skip the piano. Go to the chair next to the desk, not the one by the window.")
     assert directive.landmark.kind == "chair"
     assert [(other.kind, how) for other, how in directive.beside] == [
-        ("desk", Relation.NEAR),
+        ("desk", Relation.BESIDE),
         ("window", Relation.NOT_NEAR),
     ]
 

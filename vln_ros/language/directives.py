@@ -20,6 +20,7 @@ class Action(Enum):
     MOVE = auto()
     REACH = auto()
     APPROACH = auto()
+    STOP_SHORT = auto()
     PASS = auto()
     ENTER = auto()
     LEAVE = auto()
@@ -39,6 +40,7 @@ class Landmark:
 
 
 class Relation(Enum):
+    BESIDE = auto()
     NEAR = auto()
     NOT_NEAR = auto()
     OPPOSITE = auto()
@@ -152,7 +154,9 @@ def _relation(lead: set[str], clause: list[str]) -> Relation | None:
         return Relation.NEAREST if lead & words.NEAREST else Relation.FARTHEST
     if lead & words.OPPOSITE or (lead & words.NEAR and "between" in clause):
         return Relation.OPPOSITE
-    return Relation.NEAR if lead & words.NEAR else None
+    if lead & {"near", "close"}:
+        return Relation.NEAR
+    return Relation.BESIDE if lead & words.NEAR else None
 
 
 def _side(after: list[str]) -> int:
@@ -189,6 +193,8 @@ def _action(lead: set[str], landmark: Landmark) -> Action:
         if lead & words.LEAVING and not lead & {"into", "to"}:
             return Action.LEAVE
         return Action.PASS if lead & words.PASSING and not arrives else Action.ENTER
+    if "before" in lead:
+        return Action.STOP_SHORT
     if lead & {"toward", "towards"}:
         return Action.APPROACH
     return Action.PASS if lead & (words.PASSING | words.LEAVING) and not arrives else Action.REACH

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import Observation
+from vln_ros.core.types import FOUND, Observation
 from vln_ros.encoders.evidence import Evidence
 from vln_ros.encoders.matching import Matcher
 from vln_ros.encoders.rivals import ROOMS
@@ -21,7 +21,8 @@ _IN_ROOM = 0.35  # Against ten other kinds of room, this share is a clear lead.
 _MISPLACED, _LAST_RESORT = 0.15, 0.27
 _FITS, _UNSEEN_NEIGHBOUR = 0.8, 0.35
 _SAME_THING_M = 0.3
-_NEAR_M, _OPPOSITE_M = 1.8, 4.5
+_REACH_M = {Relation.BESIDE: 2.2, Relation.NOT_NEAR: 1.8, Relation.NEAR: 3.3, Relation.OPPOSITE: 4.5}
+_OUTSKIRTS, _OUTSKIRTS_M = 0.45, 6.0  # Where a room ends is uncertain, so what lies near it fits a little.
 _AS_NEAR_M = 1.0  # "The nearest" is unlikely to be this much farther than another.
 
 
@@ -56,7 +57,7 @@ class Grounding:
         fits = [self._beside(other, bare) for other in directive.beside]
         context = [(np.mean(fits, axis=0) + np.min(fits, axis=0)) / 2] if fits else []
         if directive.room:
-            context.append(self._objects_in(directive.room))
+            context.append(np.maximum(self._objects_in(directive.room), self._near_room(directive.room)))
         log_odds = bare + bonus + _CONTEXT * sum(fit - 0.5 for fit in context)
         if directive.not_room:
             context.append(1 - self._objects_in(directive.not_room))
@@ -109,6 +110,12 @@ class Grounding:
         assert self._roadmap
         return _decided(self._evidence.room(name, self._roadmap.positions, self._roadmap.rooms, prior))
 
+    def _near_room(self, name: str) -> Array | float:
+        if self._roadmap is None or not (inside := self.places_in(name) >= FOUND).any():
+            return 0.0
+        places = cdist(self._evidence.positions[:, :2], self._roadmap.positions[:, :2]).argmin(axis=1)
+        return _OUTSKIRTS * np.exp(-self._roadmap.ways_m(np.flatnonzero(inside))[places] / _OUTSKIRTS_M)
+
     def _beside(self, other: Neighbour, own_log_odds: Array) -> Array:
         """[O] from 0 to 1, whether each object stands to another thing as the clause says."""
         log_odds = self._thing(other.landmark)
@@ -121,8 +128,9 @@ class Grounding:
             gaps_m *= 1 if other.relation is Relation.NEAREST else -1
             excess_m = np.maximum(gaps_m - gaps_m[own_log_odds >= min(own_log_odds.max() - 2, 0)].min(), 0)
             return fit.max() * np.exp(-((excess_m / _AS_NEAR_M) ** 2))
-        reach_m = _OPPOSITE_M if other.relation is Relation.OPPOSITE else _NEAR_M
-        near = (fit[best] * np.exp(-((apart_m / reach_m) ** 4)) * (apart_m > _SAME_THING_M)).max(axis=1)
+        near = (fit[best] * np.exp(-((apart_m / _REACH_M[other.relation]) ** 3)) * (apart_m > _SAME_THING_M)).max(
+            axis=1
+        )
         return (
             1 - near
             if other.relation is Relation.NOT_NEAR

@@ -11,7 +11,7 @@ from vln_ros.core.types import FOUND, PLAUSIBLE, Observation
 from vln_ros.language.directives import Action, Directive, Landmark
 from vln_ros.language.grounding import Grounding
 
-_BESIDE_M, _TOWARDS_M, _BETWEEN_M = 1.1, 2.0, 0.6
+_BESIDE_M, _SHORT_OF_M, _TOWARDS_M, _BETWEEN_M = 1.1, 1.4, 2.0, 0.55
 _LEVEL_M = 0.5  # A place this little short of a thing is level with it.
 _WIDEST_GAP_M, _NARROWEST_GAP_M = 4.5, 0.9  # Of two things that one can be between.
 _WORTH_DRIVING_M, _WORTH_GOING_BACK_M = 5.0, 1.0  # For a landmark that is only plausible.
@@ -19,11 +19,12 @@ _SURELY_IN = 0.6
 _UNSEEN_ROOM = 0.25  # The chance that a room of which nothing has been seen is the one wanted.
 _NOT_AS_NAMED, _NOT_AS_USUAL = 0.1, 0.3  # What another room keeps, beside the one named or the usual one.
 _ROOMFUL_M2 = 12.0
-_PULL_M = 2.5
+_FOUND_ONE = 0.8  # With one room of the named kind found, another is this much less likely.
+_PULL_M = 3.0
 # Logarithms of how much likelier a place is for:
 _HEADING = 0.9  # lying the way that the instruction points,
 _IN_VIEW = 0.8  # lying in a view that shows the landmark or its room,
-_PULL = 2.0  # and being beside what may be a landmark;
+_PULL = 3.0  # and being beside what may be a landmark;
 _PER_METRE_BACK, _FARTHEST_BACK_M = 0.25, 5.0  # and how much less likely for leading back towards the start.
 
 
@@ -45,15 +46,14 @@ class Leads:
         roadmap, landmark = self._roadmap, directive.landmark
         if landmark is None or directive.action is Action.LEAVE:
             return np.zeros(len(roadmap.rooms), bool)
-        if directive.between and (middle := self._middle(landmark, directive.between)) is not None:
-            gaps_m = roadmap.gaps_m(middle)
-            return gaps_m <= min(max(gaps_m.min(), _BETWEEN_M), 2 * _BETWEEN_M)
+        if (between := self._between(directive)).any():
+            return between
         if landmark.is_room:
             return self._grounding.places_in(landmark.phrase) >= _SURELY_IN
         relevance = self._grounding.objects(directive)
         best = _strongest(relevance)
         gaps_m = cdist(roadmap.positions[:, :2], self._centres[best]) - self._radii_m[best]
-        near_m = _TOWARDS_M if directive.action is Action.APPROACH else _BESIDE_M
+        near_m = {Action.APPROACH: _TOWARDS_M, Action.STOP_SHORT: _SHORT_OF_M}.get(directive.action, _BESIDE_M)
         gaps_m[roadmap.rooms[:, None] != self._rooms[best]] += _BESIDE_M
         # A thing may stand on another, which keeps the robot off.
         beside = gaps_m <= np.clip(gaps_m.min(initial=np.inf) + _LEVEL_M, near_m, _TOWARDS_M)
@@ -66,10 +66,11 @@ class Leads:
         is_near = is_sure | (roadmap.distance_m <= _WORTH_DRIVING_M)
         return beside.any(axis=1) & is_near & (is_onward | (is_sure and directive.action is not Action.APPROACH))
 
-    def is_between(self, directive: Directive) -> bool:
-        """Whether the clause leads between two things, and both have been found."""
-        first, second = directive.landmark, directive.between
-        return first is not None and second is not None and self._middle(first, second) is not None
+    def ends_at_a_place(self, directive: Directive) -> bool:
+        """Whether a last clause ends somewhere other than beside its landmark."""
+        if directive.action is Action.STOP_SHORT and self._grounding.objects(directive).max(initial=0) >= FOUND:
+            return True
+        return not directive.names_a_thing or self._between(directive).any()
 
     def outside(self, room: str, start: Array) -> Array:
         """[P] which places lie out of the room that holds a point: through a doorway, or where its look has ended."""
@@ -100,7 +101,8 @@ class Leads:
             is_named = any(each.room or not each.names_a_thing for each in near if grounding.room_of(each))
             inside = np.max([grounding.places_in(room, _UNSEEN_ROOM) for room in wanted], axis=0)
             unseen_m2 = roadmap.unseen_m2.sum(axis=1)  # Where much is unseen, any room may begin.
-            inside = np.maximum(inside, FOUND * unseen_m2 / (unseen_m2 + _ROOMFUL_M2))
+            elsewhere = 1 - _FOUND_ONE * is_named * inside.max() ** 4
+            inside = np.maximum(inside, FOUND * elsewhere * unseen_m2 / (unseen_m2 + _ROOMFUL_M2))
             promise += np.log((_NOT_AS_NAMED if is_named else _NOT_AS_USUAL) + inside)
         active = remaining[0]
         left = active.landmark.phrase if active.landmark and active.action is Action.LEAVE else active.not_room
@@ -122,18 +124,18 @@ class Leads:
         relevance = self._grounding.objects(directive)
         best = np.argsort(-relevance, kind="stable")[:32]
         nearness = np.exp(-cdist(self._roadmap.positions[:, :2], self._centres[best]) / _PULL_M)
-        return (np.minimum(relevance[best], FOUND) * nearness).max(axis=1, initial=0)
+        return (np.minimum(relevance[best], FOUND) ** 2 / FOUND * nearness).max(axis=1, initial=0)
 
-    def _middle(self, first: Landmark, second: Landmark) -> Array | None:
-        """[2] halfway across the narrowest gap between two landmarks, which may be two of a kind."""
-        ours, theirs = (self._points(each) for each in (first, second))
-        gaps_m = cdist(ours, theirs)
-        gaps_m[(gaps_m < _NARROWEST_GAP_M) | (gaps_m > _WIDEST_GAP_M)] = np.inf
-        middles = (ours[:, None] + theirs) / 2
-        if gaps_m.size:  # Two parts of one long thing have no floor between them.
-            to_floor_m = cdist(middles.reshape(-1, 2), self._roadmap.positions[:, :2]).min(axis=1)
-            gaps_m[to_floor_m.reshape(gaps_m.shape) > _BETWEEN_M] = np.inf
-        return middles.reshape(-1, 2)[gaps_m.argmin()] if np.isfinite(gaps_m).any() else None
+    def _between(self, directive: Directive) -> Array:
+        """[P] which places lie midway across the narrowest gaps between two landmarks, which may be two of a kind."""
+        if directive.landmark is None or directive.between is None:
+            return np.zeros(len(self._roadmap.rooms), bool)
+        ours, theirs = self._points(directive.landmark), self._points(directive.between)
+        gaps_m, middles = cdist(ours, theirs).ravel(), ((ours[:, None] + theirs) / 2).reshape(-1, 2)
+        midway = cdist(middles, self._roadmap.positions[:, :2]) <= _BETWEEN_M
+        # Two parts of one long thing have no floor between them.
+        is_gap = (gaps_m >= _NARROWEST_GAP_M) & (gaps_m <= _WIDEST_GAP_M) & midway.any(axis=1)
+        return midway[is_gap & (gaps_m <= gaps_m[is_gap].min(initial=np.inf) + _NARROWEST_GAP_M)].any(axis=0)
 
     def _points(self, landmark: Landmark) -> Array:
         return self._centres[_strongest(self._grounding.objects(Directive(landmark.span, landmark=landmark)))]

@@ -77,6 +77,10 @@ class Progress:
                     self._face_away_from_doorway(observation.roadmap)
                 if directive.names_a_thing:
                     self._skipped.clear()
+                if self.index == len(self._directives) - 1:
+                    is_sighted = directive.landmark and directive.action is not Action.LEAVE
+                    self.arrival = max(float(groundedness[self.index]), FOUND) if is_sighted else 1.0
+                    break
                 self._advance(keep_heading=directive.action is Action.MOVE, goes_on=directive.action in _GOES_ON)
             elif skips and np.argmax(self._logits(groundedness)) > self.index:
                 if directive.names_a_thing and groundedness[self.index] < PLAUSIBLE:
@@ -98,7 +102,7 @@ class Progress:
                 if turns_there
                 else None
             )
-        if not later and directive.names_a_thing and not leads.is_between(directive):
+        if not later and not leads.ends_at_a_place(directive):
             return None
         return leads.shortest(leads.places(directive), later, promise)
 
@@ -138,7 +142,7 @@ class Progress:
         if directive.action is Action.LEAVE:
             is_lost = self._driven_m > _LEAVE_M and not is_last
             return is_lost or (self._driven_m > 0 and leads.outside(directive.landmark.phrase, self._began_at)[0])
-        if is_last and directive.names_a_thing and not leads.is_between(directive):
+        if is_last and not leads.ends_at_a_place(directive):
             return False  # The policy drives up to it, and stops.
         places = leads.places(directive)
         if directive.action is Action.APPROACH and not is_last and not places.any():
@@ -182,9 +186,6 @@ class Progress:
 
     def _advance(self, keep_heading: bool, goes_on: bool = False) -> None:
         """`goes_on` says that the next clause leads on the same way, unless it turns."""
-        if self.index == len(self._directives) - 1:
-            self.arrival = 1.0
-            return
         if keep_heading and self.heading_rad is not None:
             self._travel_rad = self.heading_rad
         elif goes_on and math.dist(self._xy, self._began_at) > _BESIDE_M:

@@ -134,6 +134,10 @@ class GroundedPolicy:
                 return Stop(Outcome.NOT_FOUND, 1 - state.arrival)
         has_steps = len(self._stood) < max(limits.max_steps - _STEPS_TO_GO_BACK, limits.max_steps / 2)
         if spent < 1 and has_steps and (go := ways.explore(limits.uncertainty_weight)):
+            # A fair match in hand beats a search that promises little.
+            best = max(matches, key=lambda each: each.relevance, default=None)
+            if best and best.relevance >= max(PLAUSIBLE, ways.hope):
+                return self._approach(best.seen, best.relevance, ways, is_last) or go
             self._reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
             return go
         self._is_settling = is_last

@@ -15,7 +15,7 @@ _LOOKED_M = 1.5
 _PULL_M = 3.0
 _GAIN, _PROMISE, _HEADING, _PULL, _PER_METRE = 1.0, 0.6, 0.4, 1.5, 0.07
 
-_MIN_UNSEEN_M2, _HALF_GAIN_M2 = 1.5, 10.0
+_MIN_UNSEEN_M2, _HALF_GAIN_M2 = 1.0, 10.0
 _SEARCHED_M = 0.8
 _PATIENCE_M = 6.0  # A place this much farther away must promise e times as much.
 _VIEWING_M = 1.0, 2.4  # From these ranges a thing shows whole, and in detail.

@@ -8,11 +8,12 @@ import numpy as np
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.roadmap import Roadmap
-from vln_ros.core.types import Go, InstructionState, Observation, SeenObject
+from vln_ros.core.types import FOUND, Go, InstructionState, Observation, SeenObject
 from vln_ros.policy.memory import GraphMemory
 from vln_ros.policy.scoring import alignment, score_frontier, score_places, score_viewpoints
 
 _THERE_M = 0.3
+_FAIR_SCORE, _HOPE_PER_SCORE = -2.0, 0.1
 _SHOWN_OPTIONS, _OPTIONS_APART_M = 4, 1.2
 
 
@@ -21,11 +22,13 @@ class Ways(ABC):
 
     Attributes:
         scores: Of the nodes that the last move was chosen among.
+        hope: After `explore`, the relevance below which a match is worth less than that search.
     """
 
     def __init__(self, memory: GraphMemory, observation: Observation, state: InstructionState) -> None:
         self._memory, self._observation, self._state = memory, observation, state
         self.scores: dict[str, float] = {}
+        self.hope = 1.0
 
     @abstractmethod
     def explore(self, uncertainty_weight: float) -> Go | None:
@@ -115,6 +118,7 @@ class FloorWays(Ways):
             if len(options) < _SHOWN_OPTIONS and np.isfinite(scores[place]) and self._is_open[place] and is_new:
                 options.append(place)
         self.scores = {self._branch(roadmap.towards[place]): float(scores[place]) for place in options}
+        self.hope = FOUND + _HOPE_PER_SCORE * (max(self.scores.values(), default=-math.inf) - _FAIR_SCORE)
         return Go(self._memory.route(next(iter(self.scores)))) if options else None
 
     def can_reach(self, seen: SeenObject) -> bool:
