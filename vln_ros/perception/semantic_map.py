@@ -15,6 +15,7 @@ from vln_ros.core.geometry import Array
 from vln_ros.encoders.loading import load_image_encoder, load_segmenter
 from vln_ros.encoders.patches import patch_coverage
 from vln_ros.encoders.protocols import ImageEncoder, Segmenter
+from vln_ros.perception.denoising import denoised
 from vln_ros.perception.gaussians.map import GaussianMap
 from vln_ros.perception.gaussians.primitives import Gaussians
 from vln_ros.perception.regions import RegionTable, Segments, semantic_codes
@@ -73,7 +74,7 @@ class SemanticMap:
 
     def add(self, frame: Frame) -> Array:
         """Map a keyframe, and return the [D] embedding of its whole image."""
-        frame = self.trusted(frame)
+        frame = denoised(self.trusted(frame))
         labels, feature, embeddings = self.read(frame)
         indices, rows, columns = self.gaussians.sightings(frame)
         seen_as = labels[rows, columns]
