@@ -1,4 +1,6 @@
 import math
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -89,3 +91,18 @@ def test_a_way_that_the_base_refuses_is_not_tried_again():
     assert record.stop.outcome is Outcome.NOT_FOUND
     assert all(math.dist(one, other) > 0.5 for index, one in enumerate(refused) for other in refused[:index])
     assert any(node.status is NodeStatus.BLOCKED for node in record.steps[-1].graph.nodes)
+
+
+@pytest.mark.parametrize(("uncertain", "looks"), [(True, ["closer", "second"]), (False, ["closer"])])
+def test_a_doubtful_match_is_looked_at_from_a_second_side_before_the_stop(uncertain, looks):
+    flat = Flat(("sofa", 5, 0), **{"map.estimate_uncertainty": uncertain, "map.code_noise": 0.5})
+    update = flat.agent.language.update
+
+    def half_sure(observation):
+        state = update(observation)
+        return replace(state, object_relevance=0.55 * state.object_relevance)
+
+    flat.agent.language.update = half_sure
+    record = flat.follow("go to the sofa", (1, 0, 0))
+    assert ends_by(record, 5, 0)
+    assert [kind for step in record.steps for kind in re.findall(r"a (\w+) look", step.graph.reason)] == looks

@@ -1,4 +1,4 @@
-"""SigLIP, from "Sigmoid Loss for Language Image Pre-Training", through transformers."""
+"""SigLIP ("Sigmoid Loss for Language Image Pre-Training") and SigLIP 2, through transformers."""
 
 from collections.abc import Sequence
 from typing import Any

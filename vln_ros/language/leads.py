@@ -19,7 +19,7 @@ _SURELY_IN = 0.6
 _UNSEEN_ROOM = 0.25  # The chance that a room of which nothing has been seen is the one wanted.
 _NOT_AS_NAMED, _NOT_AS_USUAL = 0.1, 0.3  # What another room keeps, beside the one named or the usual one.
 _ROOMFUL_M2 = 12.0
-_FOUND_ONE = 0.8  # With one room of the named kind found, another is this much less likely.
+_FOUND_ONE = 0.8  # The share of its chance that an unseen room loses, once one of the named kind is found.
 _PULL_M = 3.0
 # Logarithms of how much likelier a place is for:
 _HEADING = 0.9  # lying the way that the instruction points,

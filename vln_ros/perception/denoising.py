@@ -37,7 +37,7 @@ def denoised(frame: Frame) -> Frame:
     depth = np.log(np.where(small.depth_m > 0, small.depth_m, np.float32(np.nan)))
     for stride in _STRIDES:
         image, left = _smoothed(image, depth, stride, _COLOUR_TOLERANCE * left), _LEFT * left
-    return replace(small, rgb=_unclipped(image, noise))
+    return replace(small, rgb=_unclipped(image, small.rgb))
 
 
 def _smoothed(image: Array, log_depth: Array, stride: int, tolerance: float) -> Array:
@@ -54,8 +54,11 @@ def _smoothed(image: Array, log_depth: Array, stride: int, tolerance: float) -> 
     return total / weights[..., None]
 
 
-def _unclipped(means: Array, noise: float) -> Array:
+def _unclipped(means: Array, grainy: Array) -> Array:
     """Noise is cut off at black and white, which draws each mean towards grey. This undoes that."""
+    medians = cv2.medianBlur(grainy, 7).astype(np.float32)
+    # The side that faces grey is whole, so it tells how large the noise was.
+    noise = max(float(np.quantile((grainy - medians) * np.sign(127.5 - medians), norm.cdf(1))), 1.0)
     levels = np.arange(256.0)
     low, high = -levels / noise, (255 - levels) / noise
     drawn = levels + noise * (norm.pdf(low) + low * norm.cdf(low) - norm.pdf(high) + high * norm.sf(high))
