@@ -29,6 +29,8 @@ def test_it_searches_the_next_room_and_with_the_map_kept_drives_straight_there()
     assert ends_by(second, -1, -2)
     assert distances_along(second.path)[-1] < 1.15 * (math.dist((3, -1), (0, 0.75)) + math.dist((0, 0.75), (-1, -1.2)))
     assert frames_turned_for(second) < 3 < frames_turned_for(first)
+    sizes = [len(flat.follow("find the sofa", (3, -1, 0), True).steps[-1].graph.nodes) for _ in range(3)]
+    assert sizes[2] <= sizes[1], "the same trip again adds nothing to the graph"
 
 
 def test_what_is_not_there_is_not_found_once_both_rooms_are_searched():

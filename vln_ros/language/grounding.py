@@ -39,9 +39,8 @@ class Grounding:
         self._evidence = Evidence(matcher, observation.objects, uncertainty_weight, observation.pose.z)
         self._views = np.array([view.feature for view in observation.views])
         self._rooms = np.array([each.room for each in observation.objects], int) if self._roadmap else None
-        self._thing, self._objects_in, self.places_in = map(
-            cache, (self._fit, self._room_at_objects, self._room_at_places)
-        )
+        self._thing, self._objects_in = cache(self._fit), cache(self._room_at_objects)
+        self.places_in = cache(self._room_at_places)
         self.origins: dict[Directive, Origin] = {}
 
     def objects(self, directive: Directive, bonus: Array | float = 0.0) -> Array:

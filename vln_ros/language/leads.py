@@ -70,7 +70,7 @@ class Leads:
         """Whether a last clause ends somewhere other than beside its landmark."""
         if directive.action is Action.STOP_SHORT and self._grounding.objects(directive).max(initial=0) >= FOUND:
             return True
-        return not directive.names_a_thing or self._between(directive).any()
+        return not directive.names_a_thing or bool(self._between(directive).any())
 
     def outside(self, room: str, start: Array) -> Array:
         """[P] which places lie out of the room that holds a point: through a doorway, or where its look has ended."""

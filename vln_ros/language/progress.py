@@ -21,8 +21,8 @@ _BESIDE_M, _THERE_M = 1.6, 0.35
 _PLAIN_MOVE_M = 1.5  # How far "turn left" goes when nothing follows it.
 _STRIDE_M = 3.0  # How far a clause goes where there is no map to say that it is done.
 _LEAVE_M = 6.0  # Driven out of a room that was never recognised.
-_DOORWAY_M = 1.6
-_LITTLE_M2 = 3.0
+_DOORWAY_M = 1.6  # The places this near show which way a doorway faces.
+_LITTLE_M2 = 3.0  # Unseen floor in which no landmark is likely to hide.
 _GOES_ON = (Action.PASS, Action.APPROACH)
 
 
@@ -96,12 +96,9 @@ class Progress:
         directive, *later = self._directives[self.index :]
         if directive.landmark and directive.action is Action.LEAVE:
             # Any other way out is best found by exploring, but a turn counts from the doorway.
-            turns_there = not later or later[0].landmark is None or later[0].turn_rad is not None
-            return (
-                leads.shortest(leads.outside(directive.landmark.phrase, self._began_at), later, promise)
-                if turns_there
-                else None
-            )
+            if later and later[0].landmark and later[0].turn_rad is None:
+                return None
+            return leads.shortest(leads.outside(directive.landmark.phrase, self._began_at), later, promise)
         if not later and not leads.ends_at_a_place(directive):
             return None
         return leads.shortest(leads.places(directive), later, promise)
@@ -146,7 +143,7 @@ class Progress:
             return False  # The policy drives up to it, and stops.
         places = leads.places(directive)
         if directive.action is Action.APPROACH and not is_last and not places.any():
-            return leads.places(self._directives[self.index + 1]).any()  # It only gave a direction.
+            return bool(leads.places(self._directives[self.index + 1]).any())  # It only gave a direction.
         return self._has_been_near(roadmap.positions[places, :2], _THERE_M, directive, is_last)
 
     def _is_done_on_graph(
@@ -173,11 +170,8 @@ class Progress:
     def _face_away_from_doorway(self, roadmap: Roadmap) -> None:
         """A turn after leaving a room counts from straight out of it, however aslant the robot came through."""
         near = roadmap.gaps_m(self._xy) < _DOORWAY_M
-        behind = (
-            near
-            & (roadmap.rooms == roadmap.rooms[roadmap.nearest(self._began_at)])
-            & (roadmap.rooms != roadmap.rooms[0])
-        )
+        left = roadmap.rooms[roadmap.nearest(self._began_at)]
+        behind = near & (roadmap.rooms == left) & (left != roadmap.rooms[0])
         if behind.any():
             dx, dy, _ = roadmap.positions[near & ~behind].mean(axis=0) - roadmap.positions[behind].mean(axis=0)
             self._travel_rad = math.atan2(dy, dx)

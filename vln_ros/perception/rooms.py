@@ -27,11 +27,11 @@ def split_rooms(known: Array, walls: Array, cell_m: float) -> Array:
 
 def extended(walls: Array, cell_m: float) -> Array:
     """[H, W] each straight stretch of wall, drawn on past both its ends."""
-    cells, result = walls.astype(np.uint8), np.zeros(walls.shape, np.uint8)
+    cells, result = walls.astype(np.uint8), np.zeros(walls.shape, bool)
     for angle in np.arange(_DIRECTIONS) * np.pi / _DIRECTIONS:
         straight = cv2.erode(cells, _line(angle, _STRAIGHT_M / 2 / cell_m), borderValue=(0,))
-        result |= cv2.dilate(straight, _line(angle, (_STRAIGHT_M / 2 + _GOES_ON_M) / cell_m))
-    return result > 0
+        result |= cv2.dilate(straight, _line(angle, (_STRAIGHT_M / 2 + _GOES_ON_M) / cell_m)) > 0
+    return result
 
 
 def _line(angle: float, half_length: float) -> Array:

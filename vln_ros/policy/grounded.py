@@ -77,6 +77,8 @@ class GroundedPolicy:
         self._stamp = observation.episode, observation.step
         if self._stamp != (state.episode, state.step):
             raise VlnError(f"the observation is of episode and step {self._stamp}, but the instruction state is not")
+        if observation.roadmap and not self._stood:
+            self._memory.merge_near_places()
         arrived = self._memory.arrive(observation, self._route)
         ways: Ways
         if observation.roadmap is None:
@@ -131,7 +133,7 @@ class GroundedPolicy:
                 return go
             if is_last:
                 self._reason = f"The instruction leads {state.distance_m:.1f} m farther, but there is no way on."
-                return Stop(Outcome.NOT_FOUND, 1 - state.arrival)
+                return Stop(Outcome.NOT_FOUND, 1.0)
         has_steps = len(self._stood) < max(limits.max_steps - _STEPS_TO_GO_BACK, limits.max_steps / 2)
         if spent < 1 and has_steps and (go := ways.explore(limits.uncertainty_weight)):
             # A fair match in hand beats a search that promises little.
@@ -189,7 +191,7 @@ class GroundedPolicy:
         if not (go := ways.approach(seen, relevance)):
             self._reason = "It stands beside its best match."
             return stop
-        if seen.approach is not None and np.array_equal(seen.towards, seen.approach):
+        if seen.approach is not None and seen.towards is not None and np.array_equal(seen.towards, seen.approach):
             self._on_arrival = stop
         return go
 

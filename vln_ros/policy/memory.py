@@ -7,6 +7,7 @@ from itertools import count, pairwise
 
 import networkx as nx
 import numpy as np
+from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array, Pose
@@ -106,6 +107,17 @@ class GraphMemory:
     def looks(self) -> list[Array]:
         """The [3] places where the robot has looked round."""
         return [node.position for node in self.nodes.values() if node.looked]
+
+    def merge_near_places(self) -> None:
+        """Make one node of those that a robot's drives left side by side, so that a kept graph stops growing."""
+        names = list(self.nodes)
+        positions = np.reshape([node.position for node in self.nodes.values()], (-1, 3))
+        for first, second in sorted(cKDTree(positions).query_pairs(_SAME_NODE_M)):
+            if (kept := names[first]) in self.nodes and (gone := names[second]) in self.nodes:
+                self.nodes[kept].looked |= self.nodes.pop(gone).looked
+                for other in set(self._links[gone]) - {kept}:
+                    self._link(kept, other, math.dist(self.nodes[kept].position, self.nodes[other].position))
+                self._links.remove_node(gone)
 
     def forget_frontier(self) -> None:
         """For a robot, whose roadmap offers all places afresh at each step."""
