@@ -26,7 +26,7 @@ class GeometricSegmenter:
             [100, 255, 255], np.float32
         )
         depth_m = _filled(small.depth_m)
-        cues = np.dstack([lab, _normals(small.camera.rays() * depth_m[..., None])]) * _WEIGHTS
+        cues = np.dstack([lab, surface_normals(small.camera.rays() * depth_m[..., None])]) * _WEIGHTS
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Got image with third dimension")  # Six channels are meant.
             segments = felzenszwalb(cues, scale=_SCALE, sigma=0, min_size=_MIN_SEGMENT_PIXELS)
@@ -42,7 +42,8 @@ def _filled(depth_m: Array) -> Array:
     return depth_m[tuple(ndimage.distance_transform_edt(holes, return_distances=False, return_indices=True))]
 
 
-def _normals(points: Array) -> Array:
+def surface_normals(points: Array) -> Array:
+    """[H, W, 3] float32 unit normals of [H, W, 3] points."""
     normals = np.cross(_tangent(points, axis=0), _tangent(points, axis=1))
     normals /= np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-12)
     return cv2.medianBlur(normals.astype(np.float32), 3)

@@ -13,13 +13,16 @@ from scipy.stats import norm
 
 from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array
+from vln_ros.encoders.geometric import surface_normals
 
 _GRAINY = 10.0  # Less noise than this, of 255, does no harm.
 _PIXELS = 320 * 240
-_STRIDES = (1, 2, 1, 4, 2, 1)
-_COLOUR_TOLERANCE = 1.6  # In deviations of the noise that is left.
-_LEFT = 0.6  # Of the noise, after each pass.
-_DEPTH_TOLERANCE = 0.04
+_STRIDES = (1, 2, 4, 1, 8, 2, 4, 1)
+_COLOUR_TOLERANCE = 2.0  # In deviations of the noise that is left.
+_LEFT = 0.65  # Of the noise, after each pass.
+_NORMAL_TOLERANCE, _OFF_PLANE_PER_M = 0.35, 0.008
+_NO_READING_M = 30.0
+_ANY_NEIGHBOUR = 0.02  # So that a pixel on a surface of its own is smoothed too.
 
 
 def colour_noise(rgb: Array) -> float:
@@ -33,25 +36,32 @@ def denoised(frame: Frame) -> Frame:
     small = frame.shrunk(_PIXELS)
     if (noise := colour_noise(small.rgb)) < _GRAINY:
         return frame
-    image, left = small.rgb.astype(np.float32), noise
-    depth = np.log(np.where(small.depth_m > 0, small.depth_m, np.float32(np.nan)))
-    for stride in _STRIDES:
-        image, left = _smoothed(image, depth, stride, _COLOUR_TOLERANCE * left), _LEFT * left
-    return replace(small, rgb=_unclipped(image, small.rgb))
+    depth_m = np.where(small.depth_m > 0, small.depth_m, _NO_READING_M)
+    points = small.camera.rays() * depth_m[..., None]
+    image, points, normals = (
+        np.ascontiguousarray(each.transpose(2, 0, 1), np.float32)
+        for each in (small.rgb, points, surface_normals(points))
+    )
+    for done, stride in enumerate(_STRIDES):
+        image = _smoothed(image, points, normals, stride, _COLOUR_TOLERANCE * noise * _LEFT**done)
+    return replace(small, rgb=_unclipped(np.dstack(list(image)), small.rgb))
 
 
-def _smoothed(image: Array, log_depth: Array, stride: int, tolerance: float) -> Array:
-    height, width = log_depth.shape
-    padded = np.pad(np.dstack([image, log_depth]), [(stride, stride), (stride, stride), (0, 0)], mode="reflect")
-    total, weights = np.zeros_like(image), np.zeros_like(log_depth)
+def _smoothed(image: Array, points: Array, normals: Array, stride: int, tolerance: float) -> Array:
+    """[3, H, W] each pixel's mean with those of its eight neighbours that are like it and lie on its surface."""
+    height, width = image.shape[1:]
+    padded = np.pad([image, points, normals], [(0, 0), (0, 0), (stride, stride), (stride, stride)], mode="reflect")
+    total, weights = np.zeros_like(image), np.zeros_like(image[0])
     for row, column in product((0, stride, 2 * stride), repeat=2):
-        other = padded[row : row + height, column : column + width]
-        unlike = ((other[..., :3] - image) ** 2).mean(axis=2) / tolerance**2
-        unlike += np.nan_to_num((other[..., 3] - log_depth) / (stride * _DEPTH_TOLERANCE)) ** 2
-        weight = np.exp(-unlike / 2) * (1 + (row == stride)) * (1 + (column == stride))
-        total += weight[..., None] * other[..., :3]
+        colours, their_points, their_normals = padded[..., row : row + height, column : column + width]
+        apart = ((their_normals - normals) ** 2).sum(axis=0) / _NORMAL_TOLERANCE**2
+        apart += (((their_points - points) * normals).sum(axis=0) / (_OFF_PLANE_PER_M * points[2])) ** 2
+        apart /= max(np.median(apart[::4, ::4]), 1)  # Where depth is noisy too, it must not part every pixel.
+        weight = np.exp(-np.minimum(apart + ((colours - image) ** 2).mean(axis=0) / tolerance**2, 60) / 2)
+        weight = (weight + _ANY_NEIGHBOUR * (stride == 1)) * (1 + (row == stride)) * (1 + (column == stride))
+        total += weight * colours
         weights += weight
-    return total / weights[..., None]
+    return total / weights
 
 
 def _unclipped(means: Array, grainy: Array) -> Array:
