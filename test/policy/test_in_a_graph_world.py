@@ -36,7 +36,8 @@ def routes(decisions):
 def test_it_explores_goes_back_along_the_graph_and_stops_at_the_thing():
     decisions, policy = drive("go straight on to the sofa")
     assert routes(decisions) == [[2], [0, -3], [-6]]
-    assert (decisions[-1].outcome, decisions[-1].confidence > 0.9) == (Outcome.ARRIVED, True)
+    assert decisions[-1].outcome is Outcome.ARRIVED
+    assert drive("go to the sofa")[0][-1].confidence > 0.9 > decisions[-1].confidence, "this sofa is not straight on"
     assert policy.graph().target[0] == -7.5
 
 

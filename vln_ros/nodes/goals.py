@@ -44,7 +44,8 @@ class GoalServer:
         def accept(goal: ServerGoalHandle) -> None:
             refused = refusal(goal.request)
             if refused is None:
-                self._newest, job = goal, self._node.submit(lambda: pursue(goal))
+                self._newest = goal  # First, or a job that starts at once would find itself replaced.
+                job = self._node.submit(lambda: pursue(goal))
 
             async def finish(_: ServerGoalHandle) -> Any:
                 succeeded, result = await job if refused is None else (False, refused)
