@@ -26,6 +26,7 @@ class Evidence:
 
     Attributes:
         positions: [O, 3].
+        rooms: [O] as in `SeenObject`.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class Evidence:
         self._say = np.array([each.support**0.5 * (1 - doubt_weight * each.uncertainty) for each in objects])
         # A bare floor takes on the meaning of whatever else is in the picture.
         self._flat = np.array([each.position[2] + each.size_m[2] / 2 < floor_z + _FLAT_M for each in objects], bool)
-        self._rooms = np.array([each.room for each in objects], int)
+        self.rooms = np.array([each.room for each in objects], int)
         self._neighbours = _kernel(self.positions, self.positions, _THING_M)
 
     def thing(self, phrase: str) -> Array:
@@ -67,10 +68,8 @@ class Evidence:
         say = self._say_on_rooms
         votes, background = say * self._matcher.in_room(self._features, name), np.full(len(points), prior)
         if rooms is not None:
-            near.data *= np.where(
-                np.repeat(rooms, np.diff(near.indptr)) == self._rooms[near.indices], 1, _THROUGH_WALLS
-            )
-            ayes, voices = (np.bincount(self._rooms, each, rooms.max() + 1)[rooms] for each in (votes, say))
+            near.data *= np.where(np.repeat(rooms, np.diff(near.indptr)) == self.rooms[near.indices], 1, _THROUGH_WALLS)
+            ayes, voices = (np.bincount(self.rooms, each, rooms.max() + 1)[rooms] for each in (votes, say))
             background = (ayes + prior * _ROOM_SUPPORT) / (voices + _ROOM_SUPPORT)
         local = (near @ votes + _ROOM_SUPPORT * background) / (near @ say + _ROOM_SUPPORT)
         # A bed makes a bedroom of all that the walls enclose, but an open plan is several rooms in one.

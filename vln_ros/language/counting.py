@@ -32,9 +32,11 @@ def counted(relevance: Array, positions: Array, directive: Directive, origin: Or
     on_side = directive.side * offsets @ (-math.sin(origin.yaw), math.cos(origin.yaw)) > -_LEVEL_M
     is_behind = origin.is_told & (ahead_m < -_LEVEL_M - np.linalg.norm(offsets, axis=1) / 4)
     sided = np.where(on_side & ~is_behind, relevance, _ANOTHER * relevance)
+    if not directive.ordinal:
+        return sided
     best = np.argsort(-sided, kind="stable")[:_MAX_COUNTED]
     members = best[on_side[best] & (relevance[best] >= max(PLAUSIBLE, 0.6 * sided.max(initial=0)))]
-    if not directive.ordinal or not len(members):
+    if not len(members):
         return sided
     if (is_ahead := ahead_m[members] > -_LEVEL_M).any():
         members = members[is_ahead]

@@ -38,7 +38,7 @@ class Grounding:
         self._matcher, self._here, self._roadmap = matcher, observation.pose.position, observation.roadmap
         self._evidence = Evidence(matcher, observation.objects, uncertainty_weight, observation.pose.z)
         self._views = np.array([view.feature for view in observation.views])
-        self._rooms = np.array([each.room for each in observation.objects], int) if self._roadmap else None
+        self._rooms = self._evidence.rooms if self._roadmap else None
         self._thing, self._objects_in = cache(self._fit), cache(self._room_at_objects)
         self.places_in = cache(self._room_at_places)
         self.origins: dict[Directive, Origin] = {}

@@ -134,10 +134,10 @@ class GroundedPolicy:
             if is_last:
                 self._reason = f"The instruction leads {state.distance_m:.1f} m farther, but there is no way on."
                 return Stop(Outcome.NOT_FOUND, 1.0)
+        best = max(matches, key=lambda each: each.relevance, default=None)
         has_steps = len(self._stood) < max(limits.max_steps - _STEPS_TO_GO_BACK, limits.max_steps / 2)
         if spent < 1 and has_steps and (go := ways.explore(limits.uncertainty_weight)):
             # A fair match in hand beats a search that promises little.
-            best = max(matches, key=lambda each: each.relevance, default=None)
             if best and best.relevance >= max(PLAUSIBLE, ways.hope):
                 return self._approach(best.seen, best.relevance, ways, is_last) or go
             self._reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
@@ -148,7 +148,6 @@ class GroundedPolicy:
         if not is_last and (go := ways.move_on()):
             self._reason = "Nothing fits this clause, and nothing is left to explore."
             return go
-        best = max(matches, key=lambda each: each.relevance, default=None)
         self._target, relevance = (best.seen.position, best.relevance) if best else (None, 0.0)
         self._reason = f"The search is over, and the best match has a relevance of only {relevance:.2f}."
         return Stop(Outcome.NOT_FOUND, 1 - relevance)

@@ -111,12 +111,12 @@ class FloorWays(Ways):
         roadmap = self._roadmap
         scores = score_places(roadmap, self._state.place_promise, self._memory.looks(), uncertainty_weight)
         options: list[int] = []
-        for place in np.argsort(-scores, kind="stable").tolist():
-            is_new = all(
-                math.dist(roadmap.towards[place], roadmap.towards[each]) > _OPTIONS_APART_M for each in options
-            )
-            if len(options) < _SHOWN_OPTIONS and np.isfinite(scores[place]) and self._is_open[place] and is_new:
+        order = np.argsort(-scores, kind="stable")
+        for place in order[(np.isfinite(scores) & self._is_open)[order]].tolist():
+            if all(math.dist(roadmap.towards[place], roadmap.towards[each]) > _OPTIONS_APART_M for each in options):
                 options.append(place)
+            if len(options) == _SHOWN_OPTIONS:
+                break
         self.scores = {self._branch(roadmap.towards[place]): float(scores[place]) for place in options}
         self.hope = FOUND + _HOPE_PER_SCORE * (max(self.scores.values(), default=-math.inf) - _FAIR_SCORE)
         return Go(self._memory.route(next(iter(self.scores)))) if options else None
