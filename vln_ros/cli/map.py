@@ -34,11 +34,11 @@ def run(args: argparse.Namespace) -> None:
 
     built, sample, keyframes = SemanticMap.from_settings(settings), KeyframeSample(), 0
     refining = settings.map.refine_passes > 0 and not args.live
-    for frame in filter(built.wants, chain([first], frames)):
-        built.add(frame)
+    for frame in map(built.trusted, filter(built.wants, chain([first], frames))):
+        built.add_trusted(frame)
         keyframes += 1
         if refining:
-            sample.add(built.trusted(frame).shrunk(settings.map.max_pixels))
+            sample.add(frame.shrunk(settings.map.max_pixels))
     if refining:
         built.gaussians.refine(sample.frames, lambda steps: progress(steps, " refining step"))
     save_map(args.out, SavedMap(built.gaussians.gaussians, built.regions, settings.map))

@@ -4,11 +4,12 @@ import warnings
 
 import cv2
 import numpy as np
-from scipy import ndimage, sparse
+from scipy import sparse
 from skimage.segmentation import felzenszwalb
 
 from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array
+from vln_ros.encoders.surfaces import surfaces
 
 _PIXELS = 112 * 112
 _MIN_SEGMENT_PIXELS = 24  # About a third of one of the image encoder's patches.
@@ -25,36 +26,13 @@ class GeometricSegmenter:
         lab = cv2.cvtColor(small.rgb.astype(np.float32) / 255, cv2.COLOR_RGB2LAB) / np.array(
             [100, 255, 255], np.float32
         )
-        depth_m = _filled(small.depth_m)
-        cues = np.dstack([lab, surface_normals(small.camera.rays() * depth_m[..., None])]) * _WEIGHTS
+        points, normals = surfaces(small)
+        cues = np.dstack([lab, normals]) * _WEIGHTS
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Got image with third dimension")  # Six channels are meant.
             segments = felzenszwalb(cues, scale=_SCALE, sigma=0, min_size=_MIN_SEGMENT_PIXELS)
         size = frame.camera.width, frame.camera.height
-        return cv2.resize(_split_at_jumps(segments, depth_m), size, interpolation=cv2.INTER_NEAREST_EXACT)
-
-
-def _filled(depth_m: Array) -> Array:
-    """Each hole takes the nearest reading, so that its rim is not taken for an edge."""
-    holes = depth_m <= 0
-    if holes.all():
-        return np.ones_like(depth_m)
-    return depth_m[tuple(ndimage.distance_transform_edt(holes, return_distances=False, return_indices=True))]
-
-
-def surface_normals(points: Array) -> Array:
-    """[H, W, 3] float32 unit normals of [H, W, 3] points."""
-    normals = np.cross(_tangent(points, axis=0), _tangent(points, axis=1))
-    normals /= np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-12)
-    return cv2.medianBlur(normals.astype(np.float32), 3)
-
-
-def _tangent(points: Array, axis: int) -> Array:
-    """The step to whichever neighbour is nearer in depth, which keeps to one surface at an edge."""
-    padding = [(1, 1) if each == axis else (0, 0) for each in range(3)]
-    steps = np.moveaxis(np.pad(np.diff(points, axis=axis), padding, mode="edge"), axis, 0)
-    before, after = steps[:-1], steps[1:]
-    return np.moveaxis(np.where(np.abs(before[..., 2:]) < np.abs(after[..., 2:]), before, after), 0, axis)
+        return cv2.resize(_split_at_jumps(segments, points[..., 2]), size, interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def _split_at_jumps(segments: Array, depth_m: Array) -> Array:

@@ -64,8 +64,10 @@ class Progress:
             self._travel_rad = math.atan2(moved[1], moved[0])
         self._driven_m += moved_m
         self._trail += list(np.linspace(self._trail[-1], self._xy, math.ceil(moved_m / _THERE_M) + 1)[1:])
-        # Every step costs a little, so that a landmark in plain view but out of reach is given up too.
-        self._searched_m += 0.3 + (moved_m if groundedness[self.index] < PLAUSIBLE else 0)
+        active = self._directives[self.index]
+        # A glimpse that gives no place to go to is no lead. Every step costs a little, in case the way there is barred.
+        has_lead = groundedness[self.index] >= PLAUSIBLE and (not leads or leads.places(active).any())
+        self._searched_m += 0.3 + (0 if has_lead else moved_m)
         self._take_back_skip(groundedness)
         # One forward view is too little to say that something is not there.
         has_looked = observation.is_panoramic or (observation.step > 0 and moved_m < _THERE_M)

@@ -15,7 +15,8 @@ from vln_ros.core.geometry import Array
 from vln_ros.encoders.loading import load_image_encoder, load_segmenter
 from vln_ros.encoders.patches import patch_coverage
 from vln_ros.encoders.protocols import ImageEncoder, Segmenter
-from vln_ros.perception.denoising import denoised
+from vln_ros.perception.denoising.colour import smoothed_colour
+from vln_ros.perception.denoising.depth import smoothed_depth
 from vln_ros.perception.gaussians.map import GaussianMap
 from vln_ros.perception.gaussians.primitives import Gaussians
 from vln_ros.perception.regions import RegionTable, Segments, semantic_codes
@@ -55,13 +56,14 @@ class SemanticMap:
         return bool(np.linalg.norm(motion[:3, 3]) >= limits.keyframe_distance_m or turn_deg >= limits.keyframe_turn_deg)
 
     def trusted(self, frame: Frame) -> Frame:
-        """The frame as the map takes it: without the readings outside the depth range.
+        """The frame as the map takes it: without the readings outside the depth range, and without their noise.
 
         The pose is rounded, so that its passage through quaternions or TF changes no result.
         """
         limits = self._settings.perception
         frame = replace(frame, camera_to_world=frame.camera_to_world.round(6) + 0.0)
-        return frame.within(limits.min_depth_m, limits.max_depth_m)
+        frame = frame.within(limits.min_depth_m, limits.max_depth_m)
+        return smoothed_depth(frame) if limits.estimate_depth_noise else frame
 
     def read(self, frame: Frame) -> tuple[Array, Array, Array]:
         """[H, W] segments, the [D] embedding of the whole image, and the segments' [S, D]."""
@@ -74,7 +76,11 @@ class SemanticMap:
 
     def add(self, frame: Frame) -> Array:
         """Map a keyframe, and return the [D] embedding of its whole image."""
-        frame = denoised(self.trusted(frame))
+        return self.add_trusted(self.trusted(frame))
+
+    def add_trusted(self, frame: Frame) -> Array:
+        """The same, for a caller that has its own use for what `trusted` gave."""
+        frame = smoothed_colour(frame)
         labels, feature, embeddings = self.read(frame)
         indices, rows, columns = self.gaussians.sightings(frame)
         seen_as = labels[rows, columns]

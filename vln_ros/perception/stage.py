@@ -87,8 +87,8 @@ class Perception:
         """Map a frame if it is a keyframe, and say whether it was. With the base's pose, also mark the free floor."""
         if not self.map.wants(frame):
             return False
-        feature = self.map.add(frame)
-        frame = self.map.trusted(frame).shrunk(_PICTURE_PIXELS)
+        frame = self.map.trusted(frame)
+        feature, frame = self.map.add_trusted(frame), frame.shrunk(_PICTURE_PIXELS)
         new = _Keyframe(
             frame, View(*viewing_direction(frame.camera_to_world), frame.camera.horizontal_fov_rad, feature)
         )

@@ -9,42 +9,35 @@ from itertools import product
 
 import cv2
 import numpy as np
-from scipy.stats import norm
+from scipy.special import ndtr
 
 from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array
-from vln_ros.encoders.geometric import surface_normals
+from vln_ros.encoders.surfaces import surfaces
+from vln_ros.perception.denoising.grain import MAX_PIXELS, deviation, grain
 
 _GRAINY = 10.0  # Less noise than this, of 255, does no harm.
-_PIXELS = 320 * 240
+_KEPT = 5.0  # So much of it is put back, and with it some of the texture by which things are known.
 _STRIDES = (1, 2, 4, 1, 8, 2, 4, 1)
 _COLOUR_TOLERANCE = 2.0  # In deviations of the noise that is left.
 _LEFT = 0.65  # Of the noise, after each pass.
 _NORMAL_TOLERANCE, _OFF_PLANE_PER_M = 0.35, 0.008
-_NO_READING_M = 30.0
 _ANY_NEIGHBOUR = 0.02  # So that a pixel on a surface of its own is smoothed too.
 
 
-def colour_noise(rgb: Array) -> float:
-    """The deviation of the noise, from a filter that flat and evenly shaded parts do not pass."""
-    kernel = np.outer([1, -2, 1], [1, -2, 1]).astype(np.float32) / 6
-    return float(np.median(np.abs(cv2.filter2D(rgb, cv2.CV_32F, kernel))) / norm.ppf(0.75))
-
-
-def denoised(frame: Frame) -> Frame:
+def smoothed_colour(frame: Frame) -> Frame:
     """The frame itself, unless it is grainy."""
-    small = frame.shrunk(_PIXELS)
-    if (noise := colour_noise(small.rgb)) < _GRAINY:
+    small = frame.shrunk(MAX_PIXELS)
+    if (noise := deviation(grain(small.rgb))) < _GRAINY:
         return frame
-    depth_m = np.where(small.depth_m > 0, small.depth_m, _NO_READING_M)
-    points = small.camera.rays() * depth_m[..., None]
     image, points, normals = (
         np.ascontiguousarray(each.transpose(2, 0, 1), np.float32)
-        for each in (small.rgb, points, surface_normals(points))
+        for each in (small.rgb, *surfaces(small))
     )
     for done, stride in enumerate(_STRIDES):
         image = _smoothed(image, points, normals, stride, _COLOUR_TOLERANCE * noise * _LEFT**done)
-    return replace(small, rgb=_unclipped(np.dstack(list(image)), small.rgb))
+    smooth = _unclipped(np.dstack(list(image)), small.rgb)
+    return replace(small, rgb=(smooth + _KEPT / noise * (small.rgb - smooth)).round().astype(np.uint8))
 
 
 def _smoothed(image: Array, points: Array, normals: Array, stride: int, tolerance: float) -> Array:
@@ -68,8 +61,9 @@ def _unclipped(means: Array, grainy: Array) -> Array:
     """Noise is cut off at black and white, which draws each mean towards grey. This undoes that."""
     medians = cv2.medianBlur(grainy, 7).astype(np.float32)
     # The side that faces grey is whole, so it tells how large the noise was.
-    noise = max(float(np.quantile((grainy - medians) * np.sign(127.5 - medians), norm.cdf(1))), 1.0)
+    noise = max(float(np.quantile((grainy - medians) * np.sign(127.5 - medians), ndtr(1))), 1.0)
     levels = np.arange(256.0)
-    low, high = -levels / noise, (255 - levels) / noise
-    drawn = levels + noise * (norm.pdf(low) + low * norm.cdf(low) - norm.pdf(high) + high * norm.sf(high))
-    return np.interp(means, drawn, levels).round().astype(np.uint8)
+    beyond = np.array([-levels, levels - 255]) / noise
+    below_black, above_white = np.exp(-(beyond**2) / 2) / np.sqrt(2 * np.pi) + beyond * ndtr(beyond)
+    drawn = levels + noise * (below_black - above_white)
+    return np.interp(means, drawn, levels)
