@@ -39,7 +39,8 @@ FAULTS = {
         "drift_m": 0.01, "drift_deg": 0.3,
     }
 }  # fmt: skip
-CERTAIN = {"map.estimate_uncertainty": False, "language.uncertainty_weight": 0.0, "policy.uncertainty_weight": 0.0}
+CERTAIN_MAP = {"map.estimate_uncertainty": False, "language.uncertainty_weight": 0.0, "policy.uncertainty_weight": 0.0}
+CERTAIN = CERTAIN_MAP | {"perception.estimate_depth_noise": False}
 LOW_CAMERA = {"sim": {"camera_height_m": 0.3, "camera_fov_deg": 69.0, "image_width_px": 320, "image_height_px": 179}}
 SEEDS, EPISODES_A_HOUSE = range(500, 510), 5
 
@@ -59,6 +60,7 @@ ARMS = {
     "colour_noise": Arm({"sim.faults.colour_noise": 0.3}, "full"),
     "faults": Arm(FAULTS, "full"),
     "faults_no_uncertainty": Arm(FAULTS | CERTAIN, "faults"),
+    "faults_certain_map": Arm(FAULTS | CERTAIN_MAP, "faults"),
     "second_trip": Arm(against="full"),
     "absent": Arm(),
     "generated": Arm(),

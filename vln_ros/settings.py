@@ -28,6 +28,7 @@ _PROFILES: dict[str, dict[str, Any]] = {
         "map.min_opacity": 0.005,
         "map.estimate_noise": False,
         "map.view_uncertainty": False,
+        "perception.estimate_depth_noise": False,
         "language.progress_prior": False,
         "language.uncertainty_weight": 0.0,
         "learned.use.progress_prior": False,

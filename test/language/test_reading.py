@@ -46,18 +46,81 @@ def test_a_route_is_one_action_and_one_landmark_a_clause():
 @pytest.mark.parametrize(
     ("instruction", "turn_rad", "distance_m"),
     [
-        ("turn left", math.pi / 2, None),
-        ("bear right", -math.pi / 4, None),
-        ("turn around", math.pi, None),
+        ("turn left", math.pi / 2, 0),
+        ("bear right", -math.pi / 4, 0),
+        ("turn around", math.pi, 0),
         ("go straight for half a metre", 0, 0.5),
         ("walk 10 feet", None, 3.048),
         ("stop at the door on your left", None, None),
         ("walk around the table", None, None),
+        ("go back 2 metres", math.pi, 2),
+        ("reverse 50cm", math.pi, 0.5),
+        ("move 1,5 m to the left", math.pi / 2, 1.5),
+        ("go .5 m", None, 0.5),
+        ("walk two and a half metres", None, 2.5),
+        ("a metre and a half forward", 0, 1.5),
+        ("drive twenty five feet", None, 7.62),
+        ("take a couple of steps", None, 1.4),
+        ("go left", math.pi / 2, None),
+        ("go back to the sofa", None, None),
+        ("go to the sofa behind you", math.pi, None),
+        ("turn 30° right", -math.pi / 6, 0),
+        ("rotate ninety degrees clockwise", -math.pi / 2, 0),
+        ("make a U-turn", math.pi, 0),
+        ("Stop!", None, 0),
+        ("don't turn left", None, 0),
     ],
 )
 def test_turns_and_distances(instruction, turn_rad, distance_m):
     (directive,) = read(instruction)
-    assert (directive.turn_rad, directive.distance_m) == (turn_rad, pytest.approx(distance_m))
+    assert (directive.turn_rad, directive.distance_m) == pytest.approx((turn_rad, distance_m))
+
+
+@pytest.mark.parametrize(
+    ("instruction", "goals"),
+    [
+        ("Good morning! No, carefully drive to the sofa and wait 5 seconds. Cheers", ["sofa"]),
+        ("go to the sofa and wait for further instructions", ["sofa"]),
+        ("wait for me by the sofa", ["sofa"]),
+        ("Check the front door", ["front door"]),
+        ("don't forget to go to the chest of drawers", ["chest of drawers"]),
+        ("stop at the door of bedroom", ["door"]),
+        ("instead of the kitchen go to the family room", ["family room"]),
+        ("in the bedroom find the lamp", ["bedroom", "lamp"]),
+        ("Sofa. Fridge.", ["sofa", "fridge"]),
+    ],
+)
+def test_only_the_places_to_go_to_are_goals(instruction, goals):
+    assert [each.landmark.phrase for each in read(instruction)] == goals
+
+
+@pytest.mark.parametrize(
+    ("instruction", "relation"),
+    [
+        ("go to the closest chair to the window", Relation.NEAREST),
+        ("the chair furthest away from the window", Relation.FARTHEST),
+        ("Go to the chair. It is next to the window.", Relation.BESIDE),
+        ("the chair in front of the window", Relation.NEAR),
+        ("the chair that isn't by the window", Relation.NOT_NEAR),
+    ],
+)
+def test_relations(instruction, relation):
+    (directive,) = read(instruction)
+    assert (directive.landmark.kind, directive.ordinal) == ("chair", 0)
+    assert [(other.kind, how) for other, how in directive.beside] == [("window", relation)]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "room"),
+    [
+        ("go to the kitchen and stop at the table", "kitchen"),
+        ("enter the kitchen, then go to the table", "kitchen"),
+        ("go to the kitchen, then go to the table", ""),
+        ("go into the kitchen and come back to the table", ""),
+    ],
+)
+def test_a_room_holds_the_next_landmark_unless_a_new_trip_begins(instruction, room):
+    assert read(instruction)[-1].room == room
 
 
 def test_a_neighbour_tells_which_is_meant_and_a_refused_thing_is_no_goal():
@@ -75,6 +138,7 @@ def test_a_neighbour_tells_which_is_meant_and_a_refused_thing_is_no_goal():
         ("Enter the 2nd door on the left", 2, 1),
         ("stop behind the last chair to your right", -1, -1),
         ("go through the nearest doorway", 1, 0),
+        ("go to the left chair", 0, 1),
         ("first, go to the piano", 0, 0),
         ("stop at the lamp on the left side of the bed", 0, 0),
     ],

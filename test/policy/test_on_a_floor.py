@@ -36,8 +36,11 @@ def test_it_searches_the_next_room_and_with_the_map_kept_drives_straight_there()
 def test_what_is_not_there_is_not_found_once_both_rooms_are_searched():
     record = Flat(SOFA_IN_THE_ROOM).follow("find the piano", (3, -1, 0))
     assert (record.stop.outcome, record.stop.confidence > 0.8) == (Outcome.NOT_FOUND, True)
-    assert record.path[:, 0].min() < 0
-    assert distances_along(record.path)[-1] < 25
+    sweeps = ["before giving up" in step.graph.reason for step in record.steps]
+    stood = np.array([step.pose.xy for step in record.steps])
+    for one_pass in np.split(stood, [sweeps.index(True)]):
+        assert one_pass[:, 0].min() < 0 < one_pass[:, 0].max()
+        assert distances_along(one_pass)[-1] < 25
 
 
 @pytest.mark.parametrize(
@@ -71,6 +74,60 @@ def test_a_landmark_is_passed_although_a_shorter_way_is_in_plain_view():
 def test_a_turn_after_leaving_a_room_counts_from_its_doorway():
     record = Flat().follow("leave the study, turn right and walk two metres", (-2, -1, 0))
     assert ends_by(record, 0.8, -1, within_m=0.9)
+
+
+def test_a_turn_at_a_landmark_is_made_there():
+    record = Flat(("sofa", 5, -1.5)).follow("turn left at the sofa and go two metres", (1, -1.5, 0))
+    assert ends_by(record, 3.9, 0.5, within_m=0.9)
+
+
+def test_it_stops_as_far_short_as_it_is_told():
+    record = Flat(("sofa", 7, 0)).follow("stop 3 m before the sofa", (1, 0, 0))
+    assert ends_by(record, 4, 0, within_m=0.7)
+
+
+@pytest.mark.parametrize(
+    ("instruction", "outcome", "yaw"),
+    [("Stop!", Outcome.ARRIVED, 0), ("turn left", Outcome.ARRIVED, math.pi / 2), ("go to 101", Outcome.NOT_FOUND, 0)],
+)
+def test_it_does_not_drive_unless_it_is_told_where(instruction, outcome, yaw):
+    record = Flat().follow(instruction, (3, 0, 0))
+    assert (record.stop.outcome, len(record.path)) == (outcome, 1)
+    assert record.steps[-1].pose.yaw == pytest.approx(yaw, abs=1e-5)
+
+
+@pytest.mark.parametrize("in_order", [True, False])
+def test_backwards_is_behind_it_with_either_picker_of_clauses(in_order):
+    assert ends_by(Flat(**{"language.progress_prior": in_order}).follow("go back 2 m", (5, 0, 0)), 3, 0, within_m=0.4)
+
+
+def test_the_fifth_of_four_is_not_found():
+    assert Flat(*CHAIRS).follow("go to the fifth chair", (1.5, 0, 0)).stop.outcome is Outcome.NOT_FOUND
+
+
+def test_a_thing_that_came_after_the_map_was_made_is_searched_for():
+    flat = Flat()
+    assert flat.follow("find the sofa", (3, -1, 0)).stop.outcome is Outcome.NOT_FOUND
+    flat.robot = Flat(SOFA_IN_THE_ROOM).robot
+    assert ends_by(flat.follow("find the sofa", (7, -1, 0), keep_map=True), -1, -2)
+
+
+@pytest.mark.parametrize(("things", "x", "y"), [([SOFA_IN_THE_ROOM], -1, -2), ([], 5, 0)])
+def test_a_match_that_fades_from_close_by_is_kept_only_if_the_search_finds_no_better(things, x, y):
+    flat = Flat(("sofa", 5, 0), *things)
+    update, nearest_m = flat.agent.language.update, [math.inf]
+
+    def fading(observation):
+        state = update(observation)
+        nearest_m.append(math.dist(observation.pose.xy, (5, 0)))
+        in_the_hall = np.array([each.position[0] > 0 for each in observation.objects])
+        share = np.where(in_the_hall, 0.8 if min(nearest_m) > 1.1 else 0.45, 1)
+        return replace(state, object_relevance=share * state.object_relevance)
+
+    flat.agent.language.update = fading
+    record = flat.follow("go to the sofa", (2.5, 0, 0))
+    assert min(nearest_m) < 1.1
+    assert ends_by(record, x, y)
 
 
 def test_a_distance_that_a_wall_cuts_short_is_not_called_arriving():

@@ -25,6 +25,9 @@ FOUND = 0.5
 PLAUSIBLE = 0.3
 """The relevance from which it is worth a closer look, or passing by."""
 
+THERE_M = 0.3
+"""A place this near is reached, and worth no drive. It is a little over Nav2's usual goal tolerance."""
+
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -124,7 +127,8 @@ class InstructionState:
         object_relevance: [O] from 0 to 1, how well each object fits what the active clause names.
         view_relevance: [V] the same for each view.
         heading_rad: The world direction in which the active clause points, if it gives one.
-        distance_m: How much farther to go that way, if it says.
+        distance_m: How much farther to go that way, if it says. With 0 the robot is only to face that way, and with 0
+            and no heading the instruction cannot be read.
         arrival: From 0 to 1, how sure it is that the last clause is carried out, where that needs no object.
         place_promise: [P] the logarithm of how likely the instruction is to lead on from each place of the roadmap.
         goal: The place that carries out the active clause, if one is known and it is not beside the last object.

@@ -1,5 +1,7 @@
 """The surface at each pixel of a frame, carried on across the holes in its depth."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from scipy import ndimage
@@ -18,18 +20,24 @@ def surfaces(frame: Frame) -> tuple[Array, Array]:
     radius = _WIDEST_HOLE * frame.camera.width / 2
     void = holes & _within(~_within(~holes, radius), radius + 1)
     points = rays * np.where(void, _VOID_M, frame.depth_m)[..., None]
-    normals, bridged = _normals(points), holes & ~void
-    if bridged.any() and (sound := ~_within(holes, 1.5)).any():
+    normals, small = _normals(points), holes & ~void
+    if small.any() and (sound := ~_within(holes, 1.5)).any():
         nearest = ndimage.distance_transform_edt(~sound, return_distances=False, return_indices=True)
-        rim = _within(bridged, 1.5) & ~void
+        rim = _within(small, 1.5) & ~void
         normals[rim] = normals[tuple(nearest[:, rim])]
-        point, normal = points[tuple(nearest[:, bridged])], normals[bridged]
-        slant = (normal * rays[bridged]).sum(axis=1)
+        point, normal = points[tuple(nearest[:, small])], normals[small]
+        slant = (normal * rays[small]).sum(axis=1)
         depth_m = (normal * point).sum(axis=1) / np.where(slant == 0, 1, slant)
-        points[bridged] = rays[bridged] * depth_m.clip(point[:, 2] / _MOST_RISE, point[:, 2] * _MOST_RISE)[:, None]
+        points[small] = rays[small] * depth_m.clip(point[:, 2] / _MOST_RISE, point[:, 2] * _MOST_RISE)[:, None]
     else:
-        points[bridged] = _VOID_M * rays[bridged]
+        points[small] = _VOID_M * rays[small]
     return points, normals
+
+
+def bridged(frame: Frame) -> Frame:
+    """With depth in its small holes."""
+    depth_m = surfaces(frame)[0][..., 2]
+    return replace(frame, depth_m=np.where(depth_m == _VOID_M, frame.depth_m, depth_m))
 
 
 def _within(mask: Array, radius: float) -> Array:

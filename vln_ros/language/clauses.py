@@ -9,7 +9,7 @@ from vln_ros.language import words
 Span = tuple[int, int]
 
 _MARKS = r'.,;:!?()"।。'
-_TOKEN = re.compile(rf"\d+\.\d+|[^\s{_MARKS}]+|[{_MARKS}]")
+_TOKEN = re.compile(rf"(?:\d+\.|\d+,(?=\d\d?(?!\d))|(?<!\S)\.)\d+[^\s{_MARKS}]*|[^\s{_MARKS}]+|[{_MARKS}]")
 
 
 def tokenise(instruction: str) -> tuple[str, ...]:
@@ -25,17 +25,27 @@ def fold(tokens: Sequence[str]) -> list[str]:
 def naming(folded: Sequence[str]) -> list[bool]:
     """Which tokens are part of the name of something."""
     names: list[bool] = []
-    for before, word, after in zip(["", *folded], folded, [*folded[1:], ""], strict=False):
+    for earlier, before, word, after in zip(["", "", *folded], ["", *folded], folded, [*folded[1:], ""], strict=False):
         follows_name = bool(names) and names[-1]
-        is_unit = word in words.METRES_PER_UNIT and (before in words.NUMBERS or before[:1].isdigit())
-        if word in words.FUNCTION_WORDS or is_unit or word[0].isdigit() or not any(map(str.isalnum, word)):
+        is_counted = (
+            before in words.NUMBERS or before[-1:].isdigit() or (before in ("of", "more") and earlier in words.NUMBERS)
+        )
+        is_unit = word in words.METRES_PER_UNIT and is_counted
+        if word == "of":  # "the chest of drawers", but not "the door of bedroom"
+            names.append(follows_name and _is_open_class(after) and not words.is_room(after))
+        elif (
+            word in words.FUNCTION_WORDS or is_unit or word.lstrip(".")[:1].isdigit() or not any(map(str.isalnum, word))
+        ):
             names.append(False)
         elif word in words.PARTS:  # "the front door", but "in front of"
-            names.append(before in words.DETERMINERS and bool(after) and after not in words.FUNCTION_WORDS)
+            qualifies = before in words.DETERMINERS or (follows_name and earlier in words.DETERMINERS)
+            names.append(qualifies and _is_open_class(after))
         elif word in ("can", "stand"):  # "the trash can" and "the TV stand", but "can you stand"
             names.append(follows_name or before == "the")
         elif word in words.VERBS:  # "the exit", but "take a step"
             names.append(before in ("the", "your", "my") and word not in words.TURNING)
+        elif _is_unlisted_verb_or_adverb(before, word, after):
+            names.append(False)
         else:  # Not "the stairs leading down"
             participle = (
                 follows_name and before not in words.ATTRIBUTES and len(word) > 5 and word.endswith(("ing", "ed"))
@@ -44,6 +54,18 @@ def naming(folded: Sequence[str]) -> list[bool]:
                 not (participle and after in words.FUNCTION_WORDS and after.isalpha() and after not in words.JOINERS)
             )
     return names
+
+
+def _is_open_class(word: str) -> bool:
+    return word[:1].isalpha() and word not in words.FUNCTION_WORDS
+
+
+def _is_unlisted_verb_or_adverb(before: str, word: str, after: str) -> bool:
+    """As in "check the door" and "drive carefully to it"."""
+    opens = not before or before in words.JOINERS | words.SENTENCE_ENDS | {"please", "you"}
+    if word.endswith("ly") and (opens or before in words.VERBS):
+        return not after or after in words.FUNCTION_WORDS or after in words.VERBS
+    return opens and after in ("the", "my", "your")
 
 
 def segment(tokens: Sequence[str]) -> list[Span]:
@@ -64,8 +86,8 @@ def _opens_clause(folded: list[str], names: list[bool], index: int, has_name: bo
     before, word = folded[index - 1], folded[index]
     if word in words.SENTENCE_ENDS or word == ",":
         return False
-    if before in words.SENTENCE_ENDS:
-        return True
+    if before in words.SENTENCE_ENDS:  # Not "Go to the sofa. It is by the window."
+        return not has_name or (word != "it's" and folded[index : index + 2] != ["it", "is"])
     ahead = index
     while ahead < len(folded) - 1 and (folded[ahead] in words.JOINERS or folded[ahead] in ("you", "please", "just")):
         ahead += 1
@@ -76,5 +98,8 @@ def _opens_clause(folded: list[str], names: list[bool], index: int, has_name: bo
         return has_name
     if word == "to" and words.SIDES & set(folded[index + 2 : index + 3]):  # "the chair to your left"
         return False
+    if word == "to" and words.NEAREST & set(folded[max(index - 3, 0) : index]):  # "the closest chair to the door"
+        return False
     # A second landmark or action with nothing to announce it: "past the sofa into the bedroom stop there".
-    return names[index - 1] and not names[index] and (word in words.PATHS or word in ("turn", "stop", "wait"))
+    goes_on = word in words.PATHS or word in words.SETTING_OFF or word in ("turn", "stop", "wait")
+    return names[index - 1] and not names[index] and goes_on

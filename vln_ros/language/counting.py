@@ -13,7 +13,7 @@ from vln_ros.language.directives import Directive
 _APART_M = 0.7  # Regions that are nearer than this to each other are one thing.
 _LEVEL_M = 0.5  # A thing this little behind the robot, or this little to the wrong side, still counts.
 _ANOTHER = 0.45  # The share of its relevance that a thing on the wrong side keeps.
-_MISCOUNTED = 0.25
+_MISCOUNTED, _TOO_FEW = 0.25, 0.1
 _MAX_COUNTED = 256
 
 
@@ -44,7 +44,8 @@ def counted(relevance: Array, positions: Array, directive: Directive, origin: Or
     in_order = sorted(
         np.unique(things), key=lambda each: np.linalg.norm(offsets[members[things == each]], axis=1).min()
     )
+    if directive.ordinal > len(in_order):
+        return _TOO_FEW * sided
     chosen = np.zeros(len(relevance), bool)
-    if directive.ordinal <= len(in_order):
-        chosen[members[things == in_order[directive.ordinal - (directive.ordinal > 0)]]] = True
+    chosen[members[things == in_order[directive.ordinal - (directive.ordinal > 0)]]] = True
     return np.where(chosen, sided, _MISCOUNTED * sided)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from vln_ros.language import words
 from vln_ros.language.clauses import Span, fold, naming, segment
+from vln_ros.language.measures import read_distance_m, read_turn_rad
 
-_QUANTITY = re.compile(r"(\d+(?:\.\d+)?)([a-z]*)")
-_MAX_DISTANCE_M = 1000.0
+_TRAVELLING = words.VERBS - words.TURNING - words.STOPPING - {"make", "take", "face", "look"}
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
 
 
@@ -36,7 +36,7 @@ class Landmark:
 
     @property
     def is_room(self) -> bool:
-        return self.phrase.endswith("room") or self.phrase.rpartition(" ")[2] in words.ROOM_WORDS
+        return words.is_room(self.phrase.rpartition(" ")[2])
 
 
 class Relation(Enum):
@@ -61,6 +61,8 @@ class Directive:
 
     Attributes:
         turn_rad: Counter-clockwise from the direction of travel; 0 for "straight on", None if it does not say.
+        then_rad: A turn to make once the landmark is reached: "turn left at the sofa".
+        distance_m: 0 if the robot is to stay where it is.
         between: What is on the other hand, if the clause leads between the landmark and something.
         ordinal: Which of its kind the landmark is, counting from 1; -1 for the last, and 0 if it does not say.
         side: 1 if the landmark is on the robot's left, -1 if on its right, and 0 if it does not say.
@@ -72,6 +74,7 @@ class Directive:
     action: Action = Action.MOVE
     landmark: Landmark | None = None
     turn_rad: float | None = None
+    then_rad: float | None = None
     distance_m: float | None = None
     beside: tuple[Neighbour, ...] = ()
     between: Landmark | None = None
@@ -94,38 +97,72 @@ def read_directives(tokens: Sequence[str]) -> list[Directive]:
     folded = fold(tokens)
     names = naming(folded)
     read = [each for span in segment(tokens) if not (each := _read(folded, names, span)).is_empty]
+    if not words.VERBS.isdisjoint(folded):
+        read = [each for each in read if not _is_small_talk(each, folded)] or read
     read = read or [Directive((0, len(tokens)))]
+    if _stays(read, folded):
+        read[-1] = replace(read[-1], distance_m=0.0)
     starts = [0, *(each.span[0] for each in read[1:]), len(tokens)]
-    directives, room, not_room = [], "", ""
+    directives, room, not_room, is_errand = [], "", "", False
     for each, start, end in zip(read, starts, starts[1:], strict=False):
+        said = set(folded[each.span[0] : each.span[1]])
+        # "Go into the kitchen and stop at the table" is one trip, but "go to the kitchen, then to the sofa" is two.
+        if "to" in said and (said & {"back", "return"} or (is_errand and said & {"then", "afterwards"})):
+            room = not_room = ""
         ruled_out = each.not_room or ("" if each.room else not_room)
         directives.append(replace(each, span=(start, end), room=each.room or room, not_room=ruled_out))
         if each.landmark and each.action is Action.ENTER:
-            room, not_room = each.landmark.phrase, ""
+            room, not_room, is_errand = each.landmark.phrase, "", "to" in said
         elif each.landmark and each.action is Action.LEAVE:
-            room, not_room = "", each.landmark.phrase
+            room, not_room, is_errand = "", each.landmark.phrase, False
     return directives
 
 
+def _is_small_talk(directive: Directive, folded: list[str]) -> bool:
+    """A sentence that is a name and nothing more: "Good morning!"."""
+    landmark = directive.landmark
+    if not landmark or landmark.is_room:
+        return False
+    said = [word for word in folded[directive.span[0] : directive.span[1]] if word not in words.SENTENCE_ENDS | {","}]
+    return said == landmark.phrase.split()
+
+
+def _stays(read: list[Directive], folded: list[str]) -> bool:
+    """Whether the whole instruction is to stop, or to turn on the spot."""
+    if any(each.landmark or each.distance_m or each.turn_rad == 0 for each in read):
+        return False
+    if read[-1].is_empty and _refuses(set(folded)):  # "Don't move"
+        return True
+    return _TRAVELLING.isdisjoint(folded) and (not read[-1].is_empty or not words.STOPPING.isdisjoint(folded))
+
+
+def _refuses(said: set[str]) -> bool:
+    """ "Don't forget to" asks for something, and so does "farthest away from"."""
+    refusals = said & words.REFUSING - ({"away"} if said & words.FARTHEST else set())
+    return bool(refusals) and not ("forget" in refusals and len(refusals) > 1)
+
+
 def _read(folded: list[str], names: list[bool], span: Span) -> Directive:
-    clause = folded[span[0] : span[1]]
-    directive = Directive(span, turn_rad=_turn(clause), distance_m=_distance(clause))
-    for lead, landmark in _mentions(folded, names, span):
+    clause, mentions = folded[span[0] : span[1]], _mentions(folded, names, span)
+    steering = folded[span[0] : mentions[0][1].span[0]] if mentions else clause
+    if _refuses(set(steering[:3]) - {"away"}):
+        directive = Directive(span)
+    else:
+        directive = Directive(span, turn_rad=read_turn_rad(clause, bool(mentions)), distance_m=read_distance_m(clause))
+    for lead, landmark in mentions:
         after = folded[landmark.span[1] : span[1]]
-        if lead & words.REFUSING or after[:2] == ["behind", "you"]:
-            return _ruling_out(directive, lead, landmark) if lead & {"one", "ones"} else directive
+        if _refuses(lead):
+            return _ruling_out(directive, lead, landmark)
+        if after[:2] == ["behind", "you"] and not lead & {"to", "find"}:  # "with the door behind you"
+            return directive
+        if "wait" in lead and "for" in folded[span[0] : landmark.span[0]][-2:]:  # "wait for my call"
+            continue
         if landmark.phrase in ("room", "area"):  # Every place fits these, so they only say to move on.
             directive = replace(directive, turn_rad=directive.turn_rad or 0.0) if lead & _THROUGH else directive
         elif directive.landmark is None:
-            ordinals = (words.ORDINALS.get(word, 0) for word in folded[span[0] : landmark.span[0]][-2:])
-            directive = replace(
-                directive,
-                action=_action(lead, landmark),
-                landmark=landmark,
-                between=landmark if "between" in lead else None,  # "between the two plants"
-                ordinal=next(filter(None, ordinals), 0),
-                side=_side(after),
-            )
+            directive = _leading_to(landmark, directive, lead, folded[span[0] : landmark.span[0]], after)
+        elif directive.ordinal and lead & {"to", "from"} and (superlative := _relation(set(steering[-2:]), [])):
+            directive = replace(directive, ordinal=0, beside=(Neighbour(landmark, superlative),))
         elif directive.between is directive.landmark and "and" in lead:
             opposite = () if landmark.is_room else (Neighbour(landmark, Relation.OPPOSITE),)
             directive = replace(directive, between=landmark, beside=opposite)
@@ -133,6 +170,29 @@ def _read(folded: list[str], names: list[bool], span: Span) -> Directive:
             directive = replace(directive, room=landmark.phrase if lead & {"in", "inside", "of"} else directive.room)
         elif relation := _relation(lead, clause):
             directive = replace(directive, beside=(*directive.beside, Neighbour(landmark, relation)))
+    return directive
+
+
+def _leading_to(
+    landmark: Landmark, directive: Directive, lead: set[str], before: list[str], after: list[str]
+) -> Directive:
+    ordinals = (words.ORDINALS.get(word, 0) for word in before[-2:])
+    directive = replace(
+        directive,
+        action=_action(lead, landmark, directive.distance_m is not None),
+        landmark=landmark,
+        between=landmark if "between" in lead else None,  # "between the two plants"
+        ordinal=next(filter(None, ordinals), 0),
+        side=_side(after),
+    )
+    if before[-2:] in (["the", "left"], ["the", "right"]):  # "the left chair"
+        return replace(directive, side=1 if before[-1] == "left" else -1, turn_rad=read_turn_rad(before[:-1], True))
+    if after[:2] == ["behind", "you"]:
+        return replace(directive, turn_rad=math.pi)
+    turns_at = [index for index, word in enumerate(before) if word in ("at", "after", "before", "when", "once")]
+    if turns_at and read_turn_rad(before[: turns_at[-1]], True) and not lead & words.STOPPING:
+        action = Action.PASS if "after" in lead else directive.action
+        return replace(directive, action=action, turn_rad=None, then_rad=directive.turn_rad)
     return directive
 
 
@@ -156,7 +216,9 @@ def _relation(lead: set[str], clause: list[str]) -> Relation | None:
         return Relation.OPPOSITE
     if lead & {"near", "close"}:
         return Relation.NEAR
-    return Relation.BESIDE if lead & words.NEAR else None
+    if lead & words.NEAR:
+        return Relation.BESIDE
+    return Relation.NEAR if lead & {"front", "behind"} or ("of" in lead and lead & words.SIDES) else None
 
 
 def _side(after: list[str]) -> int:
@@ -187,42 +249,14 @@ def _attribute_as_thing(folded: list[str], run: list[int]) -> str:
     return folded[run[-1]] if ends_phrase else ""
 
 
-def _action(lead: set[str], landmark: Landmark) -> Action:
+def _action(lead: set[str], landmark: Landmark, has_distance: bool) -> Action:
     arrives = lead & ({"into", "enter", "to", "at", "in"} | words.STOPPING)
     if landmark.is_room:
-        if lead & words.LEAVING and not lead & {"into", "to"}:
+        if lead & (words.LEAVING | {"from"}) and not lead & {"into", "to"}:
             return Action.LEAVE
         return Action.PASS if lead & words.PASSING and not arrives else Action.ENTER
-    if "before" in lead:
+    if "before" in lead or (has_distance and lead & words.STOPPING and "from" in lead):
         return Action.STOP_SHORT
     if lead & {"toward", "towards"}:
         return Action.APPROACH
     return Action.PASS if lead & (words.PASSING | words.LEAVING) and not arrives else Action.REACH
-
-
-def _turn(clause: list[str]) -> float | None:
-    for index, word in enumerate(clause):
-        before, after = set(clause[max(0, index - 3) : index]), clause[index + 1 : index + 2]
-        if word in ("around", "round", "back") and before & words.TURNING and not set(after) & words.DETERMINERS:
-            return math.pi
-        # Not "the door on your left", nor "right next to it".
-        steers = before & words.VERBS and not before & words.STOPPING and not before & {"on", "is"}
-        if word in words.SIDES and steers and after not in (["of"], ["next"], ["up"], ["side"]):
-            gentle = before & {"bear", "veer", "slight", "slightly"}
-            return (1 if word == "left" else -1) * math.pi / (4 if gentle else 2)
-    return 0.0 if set(clause) & words.ONWARD else None
-
-
-def _distance(clause: list[str]) -> float | None:
-    count = None
-    for word in clause:
-        unit = word
-        if quantity := _QUANTITY.fullmatch(word):
-            count, unit = float(quantity[1]), quantity[2]
-        elif word in words.NUMBERS:
-            count = 0.5 if count == 0.5 else words.NUMBERS[word]  # "half a metre"
-        elif word != "of" and word not in words.METRES_PER_UNIT:
-            count = None
-        if count and unit in words.METRES_PER_UNIT:
-            return min(count * words.METRES_PER_UNIT[unit], _MAX_DISTANCE_M)
-    return None

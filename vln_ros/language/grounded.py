@@ -55,10 +55,8 @@ class GroundedLanguage:
         start = progress.start if len(self._directives) > 1 else None
         leads = Leads(observation.roadmap, observation, grounding, start) if observation.roadmap else None
         groundedness = np.array([self._groundedness(each, grounding, observation) for each in self._directives])
-        if self._settings.progress_prior:
-            clause_probs = progress.update(observation, grounding, leads, groundedness)
-        else:
-            clause_probs = progress.jump(groundedness)
+        pick = progress.update if self._settings.progress_prior else progress.jump
+        clause_probs = pick(observation, grounding, leads, groundedness)
         active, spans = self._directives[progress.index], tuple(each.span for each in self._directives)
 
         visual = _in_view(observation)

@@ -53,10 +53,11 @@ class Leads:
         relevance = self._grounding.objects(directive)
         best = _strongest(relevance)
         gaps_m = cdist(roadmap.positions[:, :2], self._centres[best]) - self._radii_m[best]
-        near_m = {Action.APPROACH: _TOWARDS_M, Action.STOP_SHORT: _SHORT_OF_M}.get(directive.action, _BESIDE_M)
+        short_m = max(directive.distance_m or _SHORT_OF_M, _BESIDE_M)
+        near_m = {Action.APPROACH: _TOWARDS_M, Action.STOP_SHORT: short_m}.get(directive.action, _BESIDE_M)
         gaps_m[roadmap.rooms[:, None] != self._rooms[best]] += _BESIDE_M
         # A thing may stand on another, which keeps the robot off.
-        beside = gaps_m <= np.clip(gaps_m.min(initial=np.inf) + _LEVEL_M, near_m, _TOWARDS_M)
+        beside = gaps_m <= max(min(gaps_m.min(initial=np.inf) + _LEVEL_M, _TOWARDS_M), near_m)
         if directive.action is Action.PASS and (origin := self._grounding.origins.get(directive)):
             ways = self._centres[best] - origin.xy
             lengths_m = np.maximum(np.linalg.norm(ways, axis=1), 1e-6)

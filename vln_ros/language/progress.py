@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from vln_ros.core.geometry import Array, Pose, wrap_angle
 from vln_ros.core.roadmap import Roadmap
-from vln_ros.core.types import FOUND, PLAUSIBLE, Observation
+from vln_ros.core.types import FOUND, PLAUSIBLE, THERE_M, Observation
 from vln_ros.language.counting import Origin
 from vln_ros.language.directives import Action, Directive
 from vln_ros.language.grounding import Grounding
@@ -17,7 +17,8 @@ from vln_ros.language.leads import Leads
 
 _TEMPERATURE = 0.1  # Groundedness lies in [0, 1], where a plain softmax is nearly flat.
 _SKIP_COST = 0.6  # The lead in groundedness that a later clause needs, at first, to take over.
-_BESIDE_M, _THERE_M = 1.6, 0.35
+_BESIDE_M, _THERE_M = 1.6, THERE_M + 0.05  # So that a place which the policy will not drive to counts as reached.
+_FACING_RAD = 0.3
 _PLAIN_MOVE_M = 1.5  # How far "turn left" goes when nothing follows it.
 _STRIDE_M = 3.0  # How far a clause goes where there is no map to say that it is done.
 _LEAVE_M = 6.0  # Driven out of a room that was never recognised.
@@ -51,6 +52,8 @@ class Progress:
     def remaining_m(self) -> float | None:
         """What is left of the distance that the active clause gives, or that a last bare turn implies."""
         directive = self._directives[self.index]
+        if directive.landmark is None and (directive.is_empty or directive.distance_m == 0):
+            return 0.0
         if directive.landmark or self.heading_rad is None:
             return None
         made_good_m = (self._xy - self._began_at) @ (math.cos(self.heading_rad), math.sin(self.heading_rad))
@@ -58,13 +61,7 @@ class Progress:
 
     def update(self, observation: Observation, grounding: Grounding, leads: Leads | None, groundedness: Array) -> Array:
         """Move on as far as the observation warrants, and return the [K] distribution over the clauses."""
-        moved = observation.pose.xy - self._xy
-        moved_m, self._xy = float(np.hypot(*moved)), observation.pose.xy
-        if moved_m > _THERE_M:
-            self._travel_rad = math.atan2(moved[1], moved[0])
-        self._driven_m += moved_m
-        self._trail += list(np.linspace(self._trail[-1], self._xy, math.ceil(moved_m / _THERE_M) + 1)[1:])
-        active = self._directives[self.index]
+        moved_m, active = self._move_to(observation.pose.xy), self._directives[self.index]
         # A glimpse that gives no place to go to is no lead. Every step costs a little, in case the way there is barred.
         has_lead = groundedness[self.index] >= PLAUSIBLE and (not leads or leads.places(active).any())
         self._searched_m += 0.3 + (0 if has_lead else moved_m)
@@ -80,10 +77,10 @@ class Progress:
                 if directive.names_a_thing:
                     self._skipped.clear()
                 if self.index == len(self._directives) - 1:
-                    is_sighted = directive.landmark and directive.action is not Action.LEAVE
-                    self.arrival = max(float(groundedness[self.index]), FOUND) if is_sighted else 1.0
+                    self._arrive(groundedness)
                     break
-                self._advance(keep_heading=directive.action is Action.MOVE, goes_on=directive.action in _GOES_ON)
+                goes_on = directive.action in _GOES_ON or directive.then_rad is not None
+                self._advance(directive.action is Action.MOVE, goes_on, directive.then_rad)
             elif skips and np.argmax(self._logits(groundedness)) > self.index:
                 if directive.names_a_thing and groundedness[self.index] < PLAUSIBLE:
                     self._skipped.append(self.index)
@@ -105,11 +102,28 @@ class Progress:
             return None
         return leads.shortest(leads.places(directive), later, promise)
 
-    def jump(self, groundedness: Array) -> Array:
+    def jump(self, observation: Observation, grounding: Grounding, leads: Leads | None, groundedness: Array) -> Array:
         """The paper's picker: the best-grounded clause, whatever came before."""
+        self._move_to(observation.pose.xy)
         if (best := int(np.argmax(groundedness))) != self.index:
             self._begin(best)
+        if best == len(self._directives) - 1 and self._is_done(observation, grounding, leads):
+            self._arrive(groundedness)
         return softmax(groundedness / _TEMPERATURE)
+
+    def _move_to(self, xy: Array) -> float:
+        moved = xy - self._xy
+        moved_m, self._xy = float(np.hypot(*moved)), xy
+        if moved_m > _THERE_M:
+            self._travel_rad = math.atan2(moved[1], moved[0])
+        self._driven_m += moved_m
+        self._trail += list(np.linspace(self._trail[-1], xy, math.ceil(moved_m / _THERE_M) + 1)[1:])
+        return moved_m
+
+    def _arrive(self, groundedness: Array) -> None:
+        last = self._directives[-1]
+        is_sighted = last.landmark and last.action is not Action.LEAVE
+        self.arrival = max(float(groundedness[-1]), FOUND) if is_sighted else 1.0
 
     def _take_back_skip(self, groundedness: Array) -> None:
         """Return to a clause that was passed over, if its landmark has come into sight after all."""
@@ -127,7 +141,12 @@ class Progress:
 
     def _is_done(self, observation: Observation, grounding: Grounding, leads: Leads | None) -> bool:
         directive, is_last = self._directives[self.index], self.index == len(self._directives) - 1
+        if directive.distance_m == 0:  # A graph world's agent cannot turn on the spot.
+            off_rad = 0.0 if self.heading_rad is None else wrap_angle(self.heading_rad - observation.pose.yaw)
+            return abs(off_rad) < _FACING_RAD or leads is None
         if directive.landmark is None:
+            if directive.is_empty:
+                return False  # The policy says that it cannot be read.
             if directive.distance_m is None and not is_last:
                 return True  # A bare turn lives on as the heading of the next clause.
             remaining_m, is_barred = self.remaining_m, self._driven_m > 2 * (directive.distance_m or 2) + 2
@@ -180,8 +199,8 @@ class Progress:
         elif self.heading_rad is not None and math.cos(self.heading_rad - self._travel_rad) > 0:
             self._travel_rad = self.heading_rad
 
-    def _advance(self, keep_heading: bool, goes_on: bool = False) -> None:
-        """`goes_on` says that the next clause leads on the same way, unless it turns."""
+    def _advance(self, keep_heading: bool, goes_on: bool = False, then_rad: float | None = None) -> None:
+        """`goes_on` says that the next clause leads on the same way, unless it or `then_rad` turns."""
         if keep_heading and self.heading_rad is not None:
             self._travel_rad = self.heading_rad
         elif goes_on and math.dist(self._xy, self._began_at) > _BESIDE_M:
@@ -189,12 +208,14 @@ class Progress:
             self.heading_rad = self._travel_rad = math.atan2(dy, dx)
         else:
             self.heading_rad = None
+        if then_rad:
+            self.heading_rad = self._travel_rad = wrap_angle(self._travel_rad + then_rad)
         self._begin(self.index + 1)
 
     def _begin(self, index: int, turn: bool = True) -> None:
         self.index, self._began_at, self._driven_m, self._searched_m = index, self._xy, 0.0, 0.0
         directive = self._directives[index]
-        if turn and (directive.turn_rad is not None or directive.distance_m is not None):
+        if turn and (directive.turn_rad is not None or directive.distance_m):
             self.heading_rad = wrap_angle(self._travel_rad + (directive.turn_rad or 0.0))
         if turn:
             yaw = self._travel_rad if self.heading_rad is None else self.heading_rad

@@ -1,5 +1,7 @@
 """The closed classes of English that directions are built from. Any other word is taken to name something."""
 
+import math
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -15,14 +17,20 @@ JOINERS = _words(", and then but once when after before until till while so now 
 
 LEAVING = _verbs("leave exit") | _words("out outside")
 PASSING = _verbs("pass cross follow") | _words(
-    "past passed through thru across along between toward towards around down up"
+    "past passed through thru via across along between toward towards around down up"
 )
 STOPPING = _verbs("stop wait stand stay halt park end finish remain")
 TURNING = _verbs("turn veer bear curve rotate swing hang")
-REFUSING = _verbs("skip ignore avoid forget") | _words("not don't dont never except instead rather without away")
+REFUSING = _verbs("skip ignore avoid forget") | _words(
+    "not don't dont isn't aren't never except instead rather without away"
+)
+REVERSING = _verbs("reverse") | _words("backward backwards")
+SETTING_OFF = _words("go walk drive move come proceed continue enter find")
+"""Verbs that are never the last word of a name."""
 VERBS = (
     _verbs("go walk move drive head continue proceed keep travel come enter find reach approach take make get run")
     | _verbs("step look face see bring meet want need locate navigate return visit climb arrive search show hit")
+    | _verbs("ascend descend")
     | _verbs("leave exit pass cross follow skip ignore avoid forget")
     | STOPPING
     | TURNING
@@ -56,12 +64,16 @@ NUMBERS = {
         ["zero", "one a an", "two couple", "three few", "four", "five", "six", "seven", "eight", "nine", "ten"]
     )
     for word in names.split()
-} | {"half": 0.5}
+} | {"half": 0.5, "eleven": 11.0, "twelve": 12.0, "fifteen": 15.0}
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBERS |= {word: 10.0 * tens for tens, word in enumerate(_TENS.split(), 2)}
+RADIANS_PER_UNIT = dict.fromkeys(["degree", "degrees", "deg", "°"], math.pi / 180)
 METRES_PER_UNIT = {
     word: metres
     for metres, names in [
         (1.0, "m meter meters metre metres"),
         (0.01, "cm centimeters centimetres"),
+        (0.0254, "inch inches"),
         (0.3048, "ft foot feet"),
         (0.9144, "yard yards"),
         (0.7, "step steps pace paces"),
@@ -75,11 +87,13 @@ FUNCTION_WORDS = (
     | _words("i me we us you it them there here where which who what one ones itself yourself way direction")
     | _words("is are am be been was were have has had do does will would could should must shall may let's lets")
     | _words("you're you'll you've it's that's there's i'd i'm like")
-    | _words("please kindly thanks thank hey hi hello ok okay robot")
+    | _words("please kindly thanks thank hey hi hello ok okay yes no robot afterwards u-turn")
     | _words("just only very all again also still immediately directly slightly slight sharp hard slowly quickly")
     | _words("roughly approximately almost halfway bit little more further farther far other same located")
     | frozenset(ORDINALS)
-    | _words("two three four five six seven eight nine ten few several half degrees")
+    | NUMBERS.keys() - PARTS | RADIANS_PER_UNIT.keys() | REVERSING
+    | _words("several clockwise anticlockwise counterclockwise downwards upwards")
+    | _words("seconds sec secs minute minutes moment hour hours")
     | _words('( ) " - – — /')  # noqa: RUF001
 )  # fmt: skip
 
@@ -87,7 +101,11 @@ ATTRIBUTES = _words(
     "red orange yellow green blue purple pink brown black white grey gray beige teal gold silver dark bright "
     "wooden metal leather marble striped big large small tall short long low round square"
 )
-ROOM_WORDS = _words(
+_ROOM_WORDS = _words(
     "room kitchen hall hallway corridor office study lounge den gym garage balcony patio porch foyer lobby entryway "
     "pantry basement attic library area"
 )
+
+
+def is_room(word: str) -> bool:
+    return word.endswith("room") or word in _ROOM_WORDS

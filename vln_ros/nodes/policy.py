@@ -101,6 +101,8 @@ class PolicyNode(WorkerNode[NodeSettings]):
         try:
             stop = self._follow(episode)
             result = Code(code=int(stop.outcome), message=_OUTCOMES[stop.outcome])
+            if stop.outcome is Outcome.NOT_FOUND and self._own_graph.reason:
+                result.message += f". {self._own_graph.reason}"
             result.confidence, result.object_id = float(stop.confidence), stop.object_id
         except Exception as error:
             code = error.code if isinstance(error, Ended) else Code.POLICY_ERROR

@@ -10,6 +10,7 @@ from scipy import ndimage
 from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array, transform_points
 from vln_ros.core.settings import RobotSettings
+from vln_ros.encoders.surfaces import bridged
 
 UNKNOWN, FREE, BLOCKED = 0, 1, 2
 
@@ -81,10 +82,12 @@ class FloorGrid:
         measured = frame.depth_m > 0
         if not measured.any():
             return
+        # A small hole is taken for more of the surface round it, though never for an obstacle.
+        frame = bridged(frame)
         points, eye = frame.points(), frame.camera_to_world[:2, 3]
         heights = points[..., 2] - floor_z
         tolerance = self._robot.step_m + _HEIGHT_ERROR_PER_M * frame.depth_m
-        on_floor = measured & (np.abs(heights) <= tolerance)
+        on_floor = (frame.depth_m > 0) & (np.abs(heights) <= tolerance)
         in_the_way = measured & (heights > tolerance) & (heights < self._robot.height_m)
 
         half = math.ceil(np.linalg.norm(points[..., :2] - eye, axis=-1).max() / self.cell_m) + 1
@@ -106,7 +109,7 @@ class FloorGrid:
 
         blocked = np.nonzero(state == BLOCKED)
         row, column, depth_m, in_view = _look_up(frame, np.column_stack([centres[blocked], top[blocked] + floor_z]))
-        nearest_m = cv2.erode(frame.depth_m, np.ones((5, 5), np.uint8))
+        nearest_m = measured * cv2.erode(frame.depth_m, np.ones((5, 5), np.uint8))
         state[blocked] = np.where(in_view & (nearest_m[row, column] > depth_m + _SEEN_THROUGH_M), FREE, BLOCKED)
 
         def tally(pixels: Array, values: Array | None = None) -> Array:

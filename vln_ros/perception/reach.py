@@ -16,7 +16,7 @@ OffLimits = Callable[[Array], Array]
 _HALF_WINDOW_M = 20.0
 _RAYS, _SECTORS, _SIGHT_M = 72, 24, 4.0
 _HALF_NOVEL_M2 = 1.5
-_THROUGH_GUESSED_WALL = 0.6  # For each cell of it.
+_THROUGH_GUESSED_WALL, _GUESSED_WRONG = 0.6, 0.15  # For each cell of it, and the least for all together.
 
 
 class Reach:
@@ -92,6 +92,7 @@ class Reach:
         for step in range(1, round(_SIGHT_M / self._cell_m)):
             at = np.clip(self._cells[cells, None] + np.rint(step * directions).astype(int), 0, len(self._unseen) - 1)
             clear *= self._clearness[at[..., 0], at[..., 1]]
+            clear = np.maximum(clear, _GUESSED_WRONG * (clear > 0))
             area_m2 += clear * self._unseen[at[..., 0], at[..., 1]] * step * self._cell_m**2 * math.tau / _RAYS
         return area_m2.reshape(len(cells), _SECTORS, _RAYS // _SECTORS).sum(axis=2)
 

@@ -11,7 +11,8 @@ class PerceptionSettings(Section):
     min_depth_m: float = Field(default=0.2, ge=0, description="Nearer depth readings are ignored.")
     max_depth_m: float = Field(default=8.0, gt=0, le=50, description="Farther depth readings are ignored.")
     estimate_depth_noise: bool = Field(
-        default=True, description="Measure each frame's depth noise, and smooth within it. Off, readings count as exact."
+        default=True,
+        description="Measure each frame's depth noise, and smooth within it. Off, readings count as exact.",
     )
     keyframe_distance_m: float = Field(default=0.1, ge=0, description="Moving this far makes a frame a keyframe.")
     keyframe_turn_deg: float = Field(default=8.0, ge=0, le=180, description="So does turning this far.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vln_ros.core.errors import VlnError
-from vln_ros.core.geometry import Array
+from vln_ros.core.geometry import Array, wrap_angle
 from vln_ros.core.types import (
     FOUND,
     PLAUSIBLE,
@@ -27,15 +27,16 @@ from vln_ros.core.types import (
 from vln_ros.policy.looking import look_round
 from vln_ros.policy.memory import GraphMemory
 from vln_ros.policy.scoring import alignment
+from vln_ros.policy.search import SAME_THING_M, Search, count_near
 from vln_ros.policy.settings import PolicySettings
 from vln_ros.policy.ways import FloorWays, GraphWays, Ways
 from vln_ros.settings import AgentSettings
 
 _EXAMINED_M = 2.6  # A thing that has been faced from this close will look no better from closer.
-_SAME_THING_M = 1.0
 _WORTH_A_LOOK, _HANDY_M = 0.2, 4.0  # So weak a match is worth a look only if it is that near.
 _DOUBTFUL = 0.4  # Semantic uncertainty.
-_STEPS_TO_GO_BACK = 7  # Kept from the budget, for the drive to the best match.
+_BEYOND_DOUBT, _BORNE_OUT = 0.9, 0.92  # A weaker match must keep this share of what is enough, when seen close up.
+_FADED = 0.75  # What one that does not is still worth, against searching on.
 _PER_METRE, _ALIGNED = 0.02, 0.05  # In relevance: enough to choose between near equals.
 _MAX_MATCHES = 32
 
@@ -59,15 +60,13 @@ class GroundedPolicy:
         self._memory = GraphMemory(self._settings.arrival_tolerance_m)
         if known:
             self._memory.recall(known)
-        self._stood: list[Array] = []
-        self._examined: list[Array] = []
+        self._search = Search(self._settings)
         self._examining: Array | None = None
-        self._is_settling = False
         self._route: tuple[Waypoint, ...] = ()
         self._on_arrival: Stop | None = None
         self._scores: dict[str, float] = {}
         self._target: Array | None = None
-        self._looks, self._stamp, self._reason = 0, (0, 0), ""
+        self._stamp, self._reason = (0, 0), ""
 
     def graph(self) -> Graph:
         """The memory, with the scores and the reason behind the last decision."""
@@ -77,7 +76,7 @@ class GroundedPolicy:
         self._stamp = observation.episode, observation.step
         if self._stamp != (state.episode, state.step):
             raise VlnError(f"the observation is of episode and step {self._stamp}, but the instruction state is not")
-        if observation.roadmap and not self._stood:
+        if observation.roadmap and not self._search.stood:
             self._memory.merge_near_places()
         arrived = self._memory.arrive(observation, self._route)
         ways: Ways
@@ -90,19 +89,18 @@ class GroundedPolicy:
             self._memory.forget_frontier()
             ways = FloorWays(self._memory, observation, state, observation.roadmap)
         planned_stop, self._on_arrival = self._on_arrival, None
-        self._stood.append(observation.pose.position)
+        self._search.stood.append(observation.pose.position)
         if self._examining is not None and math.dist(self._examining[:2], observation.pose.xy) <= _EXAMINED_M:
-            self._examined.append(self._examining)
+            self._search.examined.append(self._examining)
         self._examining = None
 
         decision: Decision
-        if planned_stop and arrived:
-            # From this close a thing fills the picture and is harder to know, so the earlier judgement stands.
+        if planned_stop and arrived and self._holds_up(planned_stop, observation, state):
             decision, self._reason = planned_stop, "It stands beside its best match."
         elif state.arrival >= FOUND:
             self._target, self._reason = None, "It has carried out the last clause."
             decision = Stop(Outcome.ARRIVED, state.arrival)
-        elif len(self._stood) >= self._settings.max_steps:
+        elif len(self._search.stood) >= self._settings.max_steps:
             decision, self._reason = Stop(Outcome.OUT_OF_STEPS, 0.0), "It has taken policy.max_steps steps."
         else:
             self._target = None
@@ -111,19 +109,33 @@ class GroundedPolicy:
         self._route = decision.route if isinstance(decision, Go) else ()
         return decision
 
+    def _holds_up(self, stop: Stop, observation: Observation, state: InstructionState) -> bool:
+        """Whether to stop beside a match. One that has faded on the way is set aside while there is more to search.
+
+        From this close a thing fills the picture and is harder to know, so a match is doubted only once.
+        """
+        search, target = self._search, self._target
+        assert target is not None
+        if stop.confidence >= _BEYOND_DOUBT or search.is_over or count_near(search.set_aside, target):
+            return True
+        near = [math.dist(each.position[:2], target[:2]) < SAME_THING_M for each in observation.objects]
+        if state.object_relevance[near].max(initial=0) >= _BORNE_OUT * search.enough:
+            return True
+        search.set_aside.append(target)
+        return False
+
     def _choose(self, observation: Observation, state: InstructionState, ways: Ways) -> Decision:
-        limits, is_last = self._settings, state.active_clause == len(state.clause_spans) - 1
-        if not self._looks and (look := self._look(observation)):
+        search, is_last = self._search, state.active_clause == len(state.clause_spans) - 1
+        if state.distance_m == 0:
+            return self._stay(observation, state)
+        if not search.looks and (look := self._look(observation)):
             return look
         if go := ways.to_goal():
             self._reason = "It drives to the place that carries out this clause."
             return go
         # On a robot, the way past a landmark is the language stage's to give.
         matches = _matches(observation, state, ways) if is_last or observation.roadmap is None else []
-        # The longer the search has found nothing better, the less it takes to settle.
-        spent = min(self._looks / limits.max_looks + self._is_settling, 1) if is_last else 0
-        enough = limits.sure_relevance - (limits.sure_relevance - limits.min_relevance) * spent**2
-        if decision := self._pursue(matches, ways, is_last, enough):
+        if decision := self._pursue(matches, ways, is_last, search.enough if is_last else PLAUSIBLE):
             return decision
         if look := self._look(observation):
             return look
@@ -135,15 +147,11 @@ class GroundedPolicy:
                 self._reason = f"The instruction leads {state.distance_m:.1f} m farther, but there is no way on."
                 return Stop(Outcome.NOT_FOUND, 1.0)
         best = max(matches, key=lambda each: each.relevance, default=None)
-        has_steps = len(self._stood) < max(limits.max_steps - _STEPS_TO_GO_BACK, limits.max_steps / 2)
-        if spent < 1 and has_steps and (go := ways.explore(limits.uncertainty_weight)):
-            # A fair match in hand beats a search that promises little.
-            if best and best.relevance >= max(PLAUSIBLE, ways.hope):
-                return self._approach(best.seen, best.relevance, ways, is_last) or go
-            self._reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
-            return go
-        self._is_settling = is_last
-        if decision := self._pursue(matches, ways, is_last, limits.min_relevance):
+        may_search = not search.is_over if is_last else search.has_steps
+        if may_search and (decision := self._search_on(best, ways, is_last)):
+            return decision
+        search.is_settling = is_last
+        if decision := self._pursue(matches, ways, is_last, self._settings.min_relevance):
             return decision
         if not is_last and (go := ways.move_on()):
             self._reason = "Nothing fits this clause, and nothing is left to explore."
@@ -152,13 +160,38 @@ class GroundedPolicy:
         self._reason = f"The search is over, and the best match has a relevance of only {relevance:.2f}."
         return Stop(Outcome.NOT_FOUND, 1 - relevance)
 
+    def _stay(self, observation: Observation, state: InstructionState) -> Decision:
+        if state.heading_rad is None:
+            self._reason = "It can read no place, turn or distance in the instruction."
+            return Stop(Outcome.NOT_FOUND, 0.0)
+        self._reason = "The instruction is to turn on the spot."
+        return Look((wrap_angle(state.heading_rad - observation.pose.yaw),))
+
+    def _search_on(self, best: _Match | None, ways: Ways, is_last: bool) -> Decision | None:
+        """Explore. With nothing left unseen, and no match to speak of, go through the rooms once more."""
+        search = self._search
+        worth = best.relevance * (_FADED if count_near(search.set_aside, best.seen.position) else 1) if best else 0.0
+        if go := ways.explore(self._settings.uncertainty_weight):
+            # A fair match in hand beats a search that promises little.
+            if best and worth >= max(PLAUSIBLE, ways.hope):
+                return self._approach(best.seen, best.relevance, ways, is_last) or go
+            self._reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
+            return go
+        if not is_last or (best and best.relevance >= PLAUSIBLE):
+            return None
+        search.first_pass = search.first_pass or len(search.stood)
+        self._reason = "It has seen all the floor, so it looks round each room from its middle before giving up."
+        if isinstance(decision := ways.sweep(search.swept, search.stood[: search.first_pass]), Look):
+            search.swept.append(search.stood[-1])
+        return decision
+
     def _count_look(self) -> None:
-        self._looks += 1
+        self._search.looks += 1
         self._memory.nodes[self._memory.here].looked = True
 
     def _look(self, observation: Observation) -> Look | None:
         """A place counts as searched even if nothing there is worth a turn."""
-        if self._looks and self._memory.nodes[self._memory.here].looked:
+        if self._search.looks and self._memory.nodes[self._memory.here].looked:
             return None
         self._count_look()
         self._reason = "There is floor round it that it has not seen."
@@ -166,15 +199,16 @@ class GroundedPolicy:
 
     def _pursue(self, matches: list[_Match], ways: Ways, is_last: bool, enough: float) -> Decision | None:
         """Go to the best match that has enough relevance, or that may have from another viewpoint."""
+        search = self._search
         for seen, relevance in matches:
-            if relevance >= (enough if is_last else min(enough, PLAUSIBLE)):
+            if relevance >= enough:
                 return self._approach(seen, relevance, ways, is_last)
-            if relevance < _WORTH_A_LOOK or self._is_settling:
+            if relevance < _WORTH_A_LOOK or search.is_settling or count_near(search.set_aside, seen.position):
                 continue
-            looks = sum(math.dist(at[:2], seen.position[:2]) < _SAME_THING_M for at in self._examined)
+            looks = count_near(search.examined, seen.position)
             wanted = 1 + (relevance >= PLAUSIBLE and seen.uncertainty >= _DOUBTFUL)
             is_handy = relevance >= PLAUSIBLE or seen.approach_m < _HANDY_M
-            if looks < wanted and is_handy and (go := ways.examine(seen, self._stood if looks else ())):
+            if looks < wanted and is_handy and (go := ways.examine(seen, search.stood if looks else ())):
                 self._target, kind = seen.position, "second" if looks else "closer"
                 self._reason = f"It takes a {kind} look at a possible match, of relevance {relevance:.2f}."
                 self._examining = seen.position

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.roadmap import Roadmap
@@ -18,6 +19,7 @@ _GAIN, _PROMISE, _HEADING, _PULL, _PER_METRE = 1.0, 0.6, 0.4, 1.5, 0.07
 _MIN_UNSEEN_M2, _HALF_GAIN_M2 = 1.0, 10.0
 _SEARCHED_M = 0.8
 _PATIENCE_M = 6.0  # A place this much farther away must promise e times as much.
+_SWEPT_M, _MIN_PLACES = 3.5, 2.0
 _VIEWING_M = 1.0, 2.4  # From these ranges a thing shows whole, and in detail.
 _SAME_VIEW_M = 0.7
 
@@ -29,6 +31,22 @@ def score_places(roadmap: Roadmap, promise: Array, looks: Sequence[Array], uncer
     scores = np.log(unseen_m2 / (unseen_m2 + _HALF_GAIN_M2)) + promise - cost_m / _PATIENCE_M
     is_spent = (unseen_m2 < _MIN_UNSEEN_M2) | (_gap(roadmap.positions[:, :2], looks) < _SEARCHED_M)
     return np.where(is_spent, -np.inf, scores)
+
+
+def score_middles(roadmap: Roadmap, promise: Array, swept: Sequence[Array], stood: Sequence[Array]) -> Array:
+    """[P] the same for a second pass, in which a full turn covers the floor round it, up to its room's walls.
+
+    Seen floor does not mean seen things: a shelf beside a doorway shows only its side from there, and a kept map may be
+    out of date.
+    """
+    xy = roadmap.positions[:, :2]
+    gaps_m = cdist(xy, xy)
+    in_sight = (gaps_m < _SWEPT_M) & (roadmap.rooms[:, None] == roadmap.rooms)
+    is_left = ~in_sight[[roadmap.nearest(each) for each in swept]].any(axis=0)
+    left = (in_sight * (1 - gaps_m / _SWEPT_M)) @ is_left
+    novelty = np.minimum(_gap(xy, stood) / _LOOKED_M, 1)
+    scores = np.log(np.maximum(left, 1e-9)) + promise + novelty - roadmap.distance_m / _PATIENCE_M
+    return np.where(is_left & (left >= _MIN_PLACES), scores, -np.inf)
 
 
 def score_viewpoints(roadmap: Roadmap, seen: SeenObject, stood: Sequence[Array]) -> Array:

@@ -8,7 +8,7 @@ from vln_ros.core.settings import Section
 class PolicySettings(Section):
     max_steps: int = Field(default=50, ge=1, le=10_000, description="Decisions in one episode, looks included.")
     max_looks: int = Field(
-        default=18, ge=1, description="After searching from this many places, settle for the best match or give up."
+        default=32, ge=1, description="After searching from this many places, settle for the best match or give up."
     )
     sure_relevance: float = Field(
         default=0.7, ge=0.5, le=1, description="A match this good ends the search at once. Later, less will do."

@@ -8,11 +8,12 @@ import numpy as np
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.roadmap import Roadmap
-from vln_ros.core.types import FOUND, Go, InstructionState, Observation, SeenObject
+from vln_ros.core.types import FOUND, THERE_M, Go, InstructionState, Look, Observation, SeenObject
+from vln_ros.policy.looking import full_turn
 from vln_ros.policy.memory import GraphMemory
-from vln_ros.policy.scoring import alignment, score_frontier, score_places, score_viewpoints
+from vln_ros.policy.scoring import alignment, score_frontier, score_middles, score_places, score_viewpoints
 
-_THERE_M = 0.3
+_AS_GOOD_M = 0.5
 _FAIR_SCORE, _HOPE_PER_SCORE = -2.0, 0.1
 _SHOWN_OPTIONS, _OPTIONS_APART_M = 4, 1.2
 
@@ -60,6 +61,10 @@ class Ways(ABC):
         """Towards the viewpoint that is expected to tell most about an object."""
         return None
 
+    def sweep(self, swept: Sequence[Array], stood: Sequence[Array]) -> Go | Look | None:
+        """Towards the middle of a room that has not been swept, or a full turn there."""
+        return None
+
     def _go(self, goal: str, score: float = 1.0, facing: Array | None = None) -> Go:
         self.scores[goal] = score
         return Go(self._memory.route(goal, facing))
@@ -105,7 +110,7 @@ class FloorWays(Ways):
     ) -> None:
         super().__init__(memory, observation, state)
         self._roadmap = roadmap
-        self._is_open = (roadmap.distance_m >= _THERE_M) & ~memory.is_blocked(roadmap.towards)
+        self._is_open = (roadmap.distance_m >= THERE_M) & ~memory.is_blocked(roadmap.towards)
 
     def explore(self, uncertainty_weight: float) -> Go | None:
         roadmap = self._roadmap
@@ -126,7 +131,7 @@ class FloorWays(Ways):
 
     def approach(self, seen: SeenObject, score: float) -> Go | None:
         assert seen.towards is not None
-        return None if seen.approach_m < _THERE_M else self._go(self._branch(seen.towards), score, seen.position)
+        return None if seen.approach_m < THERE_M else self._go(self._branch(seen.towards), score, seen.position)
 
     def advance(self, distance_m: float) -> Go | None:
         roadmap, here, heading_rad = self._roadmap, self._observation.pose.position, self._state.heading_rad or 0.0
@@ -135,9 +140,9 @@ class FloorWays(Ways):
         gaps_m = roadmap.gaps_m(end) + 0.5 * (roadmap.distance_m - roadmap.gaps_m(here))
         place = int(np.where(self._is_open, gaps_m, np.inf).argmin())
         is_last_hop = np.array_equal(roadmap.towards[place], roadmap.positions[place])
-        if is_last_hop and gaps_m[place] < 2 * _THERE_M and not self._memory.is_blocked(end[None])[0]:
+        if is_last_hop and gaps_m[place] < 2 * THERE_M and not self._memory.is_blocked(end[None])[0]:
             return self._go(self._branch(end))
-        return self._hop(place) if gaps_m[place] < distance_m - _THERE_M else None
+        return self._hop(place) if gaps_m[place] < distance_m - THERE_M else None
 
     def to_goal(self) -> Go | None:
         return None if self._state.goal is None else self._hop(self._state.goal)
@@ -145,6 +150,14 @@ class FloorWays(Ways):
     def examine(self, seen: SeenObject, stood: Sequence[Array]) -> Go | None:
         scores = np.where(self._is_open, score_viewpoints(self._roadmap, seen, stood), -np.inf)
         return self._hop(int(scores.argmax()), seen.position) if np.isfinite(scores.max()) else None
+
+    def sweep(self, swept: Sequence[Array], stood: Sequence[Array]) -> Go | Look | None:
+        is_here = self._roadmap.distance_m < _AS_GOOD_M
+        scores = score_middles(self._roadmap, self._state.place_promise, swept, stood)
+        place = int(np.where(self._is_open | is_here, scores, -np.inf).argmax())
+        if not np.isfinite(scores[place]):
+            return None
+        return full_turn(self._observation) if is_here[place] else self._hop(place)
 
     def _hop(self, place: int, facing: Array | None = None) -> Go | None:
         return self._go(self._branch(self._roadmap.towards[place]), facing=facing) if self._is_open[place] else None

@@ -31,8 +31,7 @@ def smoothed_colour(frame: Frame) -> Frame:
     if (noise := deviation(grain(small.rgb))) < _GRAINY:
         return frame
     image, points, normals = (
-        np.ascontiguousarray(each.transpose(2, 0, 1), np.float32)
-        for each in (small.rgb, *surfaces(small))
+        np.ascontiguousarray(each.transpose(2, 0, 1), np.float32) for each in (small.rgb, *surfaces(small))
     )
     for done, stride in enumerate(_STRIDES):
         image = _smoothed(image, points, normals, stride, _COLOUR_TOLERANCE * noise * _LEFT**done)
