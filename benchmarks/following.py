@@ -25,6 +25,7 @@ from sim_bridge.mesh.episodes import Episode, read_episodes
 from sim_bridge.mesh.robot import SimulatedRobot
 from sim_bridge.settings import Settings
 from vln_ros.agent import Agent
+from vln_ros.cli.options import add_settings_flags, read_settings
 from vln_ros.core.files import replacing
 from vln_ros.core.record import EpisodeRecord
 from vln_ros.core.types import Outcome
@@ -85,18 +86,22 @@ def house_judge(house: Path, tool: Path) -> Callable[[EpisodeRecord], Result]:
     return judge
 
 
-def trials(name: str, house: Path, tool: Path) -> Iterator[tuple[str, Callable[[], Result]]]:
+def trials(name: str, house: Path, tool: Path, base: Settings) -> Iterator[tuple[str, Callable[[], Result]]]:
     """Each episode's name, and a function that drives and judges it."""
-    settings = Settings().changed(ARMS[name].changes)
+    settings = base.changed(ARMS[name].changes)
     agent = cache(lambda: Agent.from_settings(settings))
 
     def trial(course: Course, episode: Episode, judge: Callable[[EpisodeRecord], Result]) -> Result:
         robot, driver = SimulatedRobot(course.scene, settings.robot, settings.sim), agent()
-        if name == "second_trip":
-            drive(driver, robot, episode, False, lambda _: None)
+        first = judge(drive(driver, robot, episode, False, lambda _: None)) if name == "second_trip" else {}
         started_s = time.perf_counter()
         record = drive(driver, robot, episode, name == "second_trip", lambda _: None)
-        return {"seconds": time.perf_counter() - started_s, "confidence": record.stop.confidence, **judge(record)}
+        seconds, result = time.perf_counter() - started_s, judge(record)
+        return result | {
+            "seconds": seconds,
+            "confidence": record.stop.confidence,
+            "found before": bool(first.get("SR")),
+        }
 
     if name == "generated":
         for seed in SEEDS:
@@ -145,6 +150,8 @@ def summary(name: str, out: Path) -> str:
     text = f"{name}: {len(ours)} episodes, {worded(scores(ours, list(ours)))}, median {median_s:.1f} s"
     if shared := [key for key in ours if key in theirs]:
         text += f"; less {ARMS[name].against}: {worded(scores(ours, shared) - scores(theirs, shared))}"
+    if found := [key for key in ours if ours[key]["found before"]]:
+        text += f"; the {len(found)} found on the first trip: {worded(scores(ours, found))}"
     return text
 
 
@@ -154,10 +161,11 @@ def main() -> None:
     parser.add_argument("judge", type=Path, help="score_house.py")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--arms", nargs="*", choices=ARMS, default=list(ARMS), help="none, to print what is there")
+    add_settings_flags(parser)
     args = parser.parse_args()
     for name in args.arms:
         (args.out / name).mkdir(parents=True, exist_ok=True)
-        for key, trial in trials(name, args.house, args.judge):
+        for key, trial in trials(name, args.house, args.judge, read_settings(args)):
             path = args.out / name / f"{key}.json"
             with suppress(Timeout), FileLock(path.with_suffix(".lock"), timeout=0):
                 if not path.exists():

@@ -37,12 +37,13 @@ def test_fetch_downloads_mobile_sams_weights_once(tmp_path, monkeypatch, capsys)
     assert weights.read_text() == "first"
 
 
-def test_half_precision_gives_nearly_the_same_embeddings():
+@pytest.mark.parametrize(("precision", "cosine"), [("float16", 0.999), ("bfloat16", 0.99)])
+def test_half_precision_gives_nearly_the_same_embeddings(precision, cosine):
     settings, frame = AgentSettings(device="cpu"), Hall().view(0, 0, 1)
     full, half = (
         SemanticMap.from_settings(settings.changed({"models.precision": each})).read(frame)[2]
-        for each in ("float32", "float16")
+        for each in ("float32", precision)
     )
     assert half.dtype == np.float32
     assert not np.array_equal(full, half)
-    assert (full * half).sum(axis=1).min() > 0.999
+    assert (full * half).sum(axis=1).min() > cosine

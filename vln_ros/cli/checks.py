@@ -1,6 +1,7 @@
 """Checks of an install that need no robot. They load and run what the nodes would."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -40,10 +41,12 @@ def _test_render(settings: AgentSettings) -> str:
 
     from vln_ros.bench.hall import Hall
     from vln_ros.bench.mapping import integrate
+    from vln_ros.perception.denoising.depth import smoothed_depth
     from vln_ros.perception.gaussians.map import GaussianMap
 
     frame, built = Hall().view(0, 0, 1), GaussianMap(settings.map, resolve_device(settings.device), settings.seed)
-    integrate(built, frame)
+    noise_m = np.random.default_rng(0).normal(0, 0.01 * frame.depth_m).astype(np.float32)
+    integrate(built, smoothed_depth(replace(frame, depth_m=frame.depth_m + noise_m)))
     error_m = np.median(np.abs(built.render(frame.camera, frame.camera_to_world).depth_m - frame.depth_m))
     if not error_m < 0.1:
         raise VlnError(f"a test room came back {error_m:.2f} m wrong")

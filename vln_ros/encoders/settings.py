@@ -18,8 +18,10 @@ class ModelSettings(Section):
         description="What cuts a frame into regions. `auto` is `geometric` on a CPU, `mobile_sam` on a Jetson's GPU "
         "and `sam2` on any other.",
     )
-    precision: Literal["auto", "float16", "float32"] = Field(
-        default="auto", description="Of the image models' arithmetic. `auto` is `float16` on CUDA, and else `float32`."
+    precision: Literal["auto", "float16", "bfloat16", "float32"] = Field(
+        default="auto",
+        description="Of the image models' arithmetic. `auto` is `float16` on CUDA, and else `float32`. `bfloat16` is "
+        "faster on a CPU that has instructions for it.",
     )
     sam2: str = Field(default="facebook/sam2.1-hiera-tiny", description="SAM 2's name on Hugging Face, or its folder.")
     sam2_size_px: int = Field(

@@ -36,7 +36,7 @@ class SiglipImageEncoder:
         resized = cv2.resize(rgb, (self._size, self._size), interpolation=cv2.INTER_AREA)
         pixels = torch.from_numpy(resized).to(self._device).permute(2, 0, 1)[None] / 127.5 - 1
         output = self._tower(pixel_values=pixels)
-        whole = normalize(output.pooler_output[0], dim=-1).cpu().numpy()
+        whole = normalize(output.pooler_output[0].float(), dim=-1).cpu().numpy()
         coverage = torch.from_numpy(patch_coverage(segments, self._grid)).to(self._device)
         if not len(coverage):
             return whole, np.zeros((0, len(whole)), np.float32)
@@ -44,7 +44,7 @@ class SiglipImageEncoder:
         means = (coverage / coverage.sum(dim=1, keepdim=True)).to(tokens) @ tokens
         weight, bias = head.attention.in_proj_weight.chunk(3)[2], head.attention.in_proj_bias.chunk(3)[2]
         pooled = head.attention.out_proj(linear(means, weight, bias))
-        return whole, normalize(pooled + head.mlp(head.layernorm(pooled)), dim=-1).cpu().numpy()
+        return whole, normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=-1).cpu().numpy()
 
 
 class SiglipTextEncoder:

@@ -1,6 +1,7 @@
 """A grid of the floor: what is free, where the walls are, and how closely each part has been looked at."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -20,7 +21,7 @@ _BEARINGS = 240
 _HEIGHT_ERROR_PER_M = 0.01  # About half a degree of error in the camera's tilt.
 _MIN_POINTS = 2  # One stray reading is no obstacle.
 _SEEN_THROUGH_M = 0.3
-_MAX_BLIND_M = 2.5
+_MAX_BLIND_M, _BRIDGED_M = 2.5, 3.5
 _LAYERS = 4
 _WALL_HEIGHTS_M = 1.3, 1.9  # Above most furniture, and below a door's lintel.
 _CLEAR_M, _DIM_M = 3.0, 6.0  # Things are made out as far as the first, and hardly at all from the second.
@@ -82,8 +83,9 @@ class FloorGrid:
         measured = frame.depth_m > 0
         if not measured.any():
             return
-        # A small hole is taken for more of the surface round it, though never for an obstacle.
-        frame = bridged(frame)
+        # A small hole is taken for more of the surface round it, though never for an obstacle. Far off, a few
+        # pixels are metres of floor.
+        frame = replace(frame, depth_m=np.where(measured, frame.depth_m, bridged(frame).within(0, _BRIDGED_M).depth_m))
         points, eye = frame.points(), frame.camera_to_world[:2, 3]
         heights = points[..., 2] - floor_z
         tolerance = self._robot.step_m + _HEIGHT_ERROR_PER_M * frame.depth_m

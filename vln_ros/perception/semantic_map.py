@@ -68,8 +68,8 @@ class SemanticMap:
     def read(self, frame: Frame) -> tuple[Array, Array, Array]:
         """[H, W] segments, the [D] embedding of the whole image, and the segments' [S, D]."""
         kind, precision = torch.device(self._device).type, self._settings.models.precision
-        halved = precision == "float16" or (precision == "auto" and kind == "cuda")
-        with torch.autocast(kind, torch.float16, enabled=halved):
+        halved = precision.endswith("16") or (precision == "auto" and kind == "cuda")
+        with torch.autocast(kind, torch.bfloat16 if precision == "bfloat16" else torch.float16, enabled=halved):
             labels = self._segmenter.segment(frame)
             feature, embeddings = self._encoder.encode(frame.rgb, labels)
         return labels, feature.astype(np.float32), embeddings.astype(np.float32)

@@ -35,7 +35,7 @@ from vln_ros.settings import AgentSettings
 _EXAMINED_M = 2.6  # A thing that has been faced from this close will look no better from closer.
 _WORTH_A_LOOK, _HANDY_M = 0.2, 4.0  # So weak a match is worth a look only if it is that near.
 _DOUBTFUL = 0.4  # Semantic uncertainty.
-_BEYOND_DOUBT, _BORNE_OUT = 0.9, 0.92  # A weaker match must keep this share of what is enough, when seen close up.
+_BEYOND_DOUBT, _BORNE_OUT = 0.9, 0.92  # A match below the first must keep this share, when seen close up.
 _FADED = 0.75  # What one that does not is still worth, against searching on.
 _PER_METRE, _ALIGNED = 0.02, 0.05  # In relevance: enough to choose between near equals.
 _MAX_MATCHES = 32
@@ -119,7 +119,7 @@ class GroundedPolicy:
         if stop.confidence >= _BEYOND_DOUBT or search.is_over or count_near(search.set_aside, target):
             return True
         near = [math.dist(each.position[:2], target[:2]) < SAME_THING_M for each in observation.objects]
-        if state.object_relevance[near].max(initial=0) >= _BORNE_OUT * search.enough:
+        if state.object_relevance[near].max(initial=0) >= _BORNE_OUT * min(search.enough, stop.confidence):
             return True
         search.set_aside.append(target)
         return False
