@@ -19,7 +19,7 @@ def read(instruction):
 @given(INSTRUCTIONS)
 def test_clauses_cover_every_token_once(instruction):
     tokens = tokenise(instruction)
-    for spans in (segment(tokens), [each.span for each in read_directives(tokens)]):
+    for spans in (segment(tokens), sorted(each.span for each in read_directives(tokens))):
         assert [index for span in spans for index in range(*span)] == list(range(len(tokens)))
         assert all(start < end for start, end in spans)
 
@@ -95,6 +95,47 @@ def test_only_the_places_to_go_to_are_goals(instruction, goals):
 
 
 @pytest.mark.parametrize(
+    "instruction",
+    [
+        "Before going to the sofa, visit the fridge.",
+        "Pass the fridge before you stop at the sofa.",
+        "Go to the sofa, but first pass the fridge.",
+        "Go to the sofa but visit the fridge first.",
+        "Go to the sofa. But first, visit the fridge.",
+        "Go to the fridge first, then the sofa.",
+        "Go to the sofa and wait there after you have been to the fridge.",
+        "Wait by the sofa after passing the fridge.",
+        "Once you've reached the fridge, go to the sofa.",
+        "Walk past the fridge, after you pass the sofa take a left.",
+        "Go to the sofa via the fridge and wait.",
+        "Get to the sofa by walking past the fridge.",
+        "Stop at the sofa past the fridge.",
+        "On your way to the sofa, pass the fridge.",
+        "Pass the fridge on your way to the sofa.",
+        "Go to the sofa, passing the fridge on the way.",
+    ],
+)
+def test_clauses_come_in_the_order_that_is_meant(instruction):
+    directives = read(instruction)
+    assert [each.landmark.kind for each in directives] == ["fridge", "sofa"]
+    assert not any(each.action is Action.STOP_SHORT or each.beside for each in directives)
+
+
+@pytest.mark.parametrize(
+    ("instruction", "steps"),
+    [
+        ("Stop at the plant before you enter the kitchen", [(Action.REACH, "plant")]),
+        ("Before you reach the door, go to the bed", [(Action.STOP_SHORT, "door"), (Action.REACH, "bed")]),
+        ("Exit the bedroom by going through the door", [(Action.LEAVE, "bedroom")]),
+        ("Leave the bedroom. First door on the left.", [(Action.LEAVE, "bedroom"), (Action.REACH, "door")]),
+        ("Stop at the bed once you have left the kitchen", [(Action.LEAVE, "kitchen"), (Action.REACH, "bed")]),
+    ],
+)
+def test_a_limit_a_way_out_and_an_ordinal_are_not_errands(instruction, steps):
+    assert [(each.action, each.landmark.kind) for each in read(instruction)] == steps
+
+
+@pytest.mark.parametrize(
     ("instruction", "relation"),
     [
         ("go to the closest chair to the window", Relation.NEAREST),
@@ -116,6 +157,7 @@ def test_relations(instruction, relation):
         ("go to the kitchen and stop at the table", "kitchen"),
         ("enter the kitchen, then go to the table", "kitchen"),
         ("go to the kitchen, then go to the table", ""),
+        ("go to the table, but first go to the kitchen", ""),
         ("go into the kitchen and come back to the table", ""),
     ],
 )

@@ -61,14 +61,16 @@ def test_between_two_things_is_beside_neither():
     assert ends_by(record, 3.9, 0, within_m=0.7)
 
 
-def test_a_landmark_is_passed_although_a_shorter_way_is_in_plain_view():
+@pytest.mark.parametrize("told", ["pass the sofa, stop at the desk", "go to the desk, but first walk past the sofa"])
+def test_a_landmark_is_passed_although_a_shorter_way_is_in_plain_view(told):
     flat = Flat(("sofa", 3.5, 2), ("desk", 6, -2))
-    by_way_of, direct = (
-        flat.follow(text, (1, -2, 0)) for text in ("pass the sofa, stop at the desk", "go to the desk")
-    )
+    by_way_of, direct = (flat.follow(text, (1, -2, 0)) for text in (told, "go to the desk"))
     assert ends_by(by_way_of, 6, -2)
     assert np.linalg.norm(by_way_of.path - (3.5, 2), axis=1).min() < 1.7
     assert direct.path[:, 1].max() < -1
+    state = by_way_of.steps[0].state
+    assert "sofa" in state.active_text
+    assert [state.word_weights[start:end].sum() for start, end in state.clause_spans] == pytest.approx([1, 1])
 
 
 def test_a_turn_after_leaving_a_room_counts_from_its_doorway():

@@ -120,7 +120,7 @@ class InstructionState:
     """The instruction as it stands after one observation (S-EGIU paper, section 3.3).
 
     Attributes:
-        clause_spans: For each clause, its first token and the one after its last.
+        clause_spans: For each clause, in the order of carrying out, its first token and the one after its last.
         clause_probs: [K] distribution over the clauses (Eq. 13).
         word_weights: [L] how much each token counts; sums to 1 within each clause (Eq. 12).
         token_states: [L, D] (Eq. 18).

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from vln_ros.language import words
+from vln_ros.language.order import comes_earlier, comes_later
 
 Span = tuple[int, int]
 
 _MARKS = r'.,;:!?()"।。'
+_BEFORE_A_VERB = ("you", "please", "just", "first")
 _TOKEN = re.compile(rf"(?:\d+\.|\d+,(?=\d\d?(?!\d))|(?<!\S)\.)\d+[^\s{_MARKS}]*|[^\s{_MARKS}]+|[{_MARKS}]")
 
 
@@ -19,7 +21,11 @@ def tokenise(instruction: str) -> tuple[str, ...]:
 
 def fold(tokens: Sequence[str]) -> list[str]:
     """The tokens as the word lists spell them."""
-    return [token.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for token in tokens]
+    lowered = [token.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for token in tokens]
+    return [
+        words.VERB_OF_PARTICIPLE.get(word, word) if before in words.PERFECT else word  # "once you have left"
+        for before, word in pairwise(["", *lowered])
+    ]
 
 
 def naming(folded: Sequence[str]) -> list[bool]:
@@ -74,7 +80,7 @@ def segment(tokens: Sequence[str]) -> list[Span]:
     names = naming(folded)
     starts, has_name, has_content = [0], False, False
     for index, word in enumerate(folded):
-        if has_content and _opens_clause(folded, names, index, has_name):
+        if has_content and _opens_clause(folded, names, starts[-1], index, has_name):
             starts.append(index)
             has_name = has_content = False
         has_name |= names[index]
@@ -82,14 +88,19 @@ def segment(tokens: Sequence[str]) -> list[Span]:
     return list(pairwise([*starts, len(tokens)]))
 
 
-def _opens_clause(folded: list[str], names: list[bool], index: int, has_name: bool) -> bool:
+def _opens_clause(folded: list[str], names: list[bool], start: int, index: int, has_name: bool) -> bool:
     before, word = folded[index - 1], folded[index]
     if word in words.SENTENCE_ENDS or word == ",":
         return False
     if before in words.SENTENCE_ENDS:  # Not "Go to the sofa. It is by the window."
         return not has_name or (word != "it's" and folded[index : index + 2] != ["it", "is"])
+    is_ordered = comes_later(folded, index) or (
+        word not in words.PATHS and comes_earlier(folded, index, folded[start:index])
+    )
+    if is_ordered and (has_name or before == "there"):
+        return True
     ahead = index
-    while ahead < len(folded) - 1 and (folded[ahead] in words.JOINERS or folded[ahead] in ("you", "please", "just")):
+    while ahead < len(folded) - 1 and (folded[ahead] in words.JOINERS or folded[ahead] in _BEFORE_A_VERB):
         ahead += 1
     acts = folded[ahead] in words.VERBS and not names[ahead] and folded[ahead] != "facing"
     if before == "," or word in ("and", "then", "but"):

@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from vln_ros.language import words
 from vln_ros.language.clauses import Span, fold, naming, segment
 from vln_ros.language.measures import read_distance_m, read_turn_rad
+from vln_ros.language.order import comes_later, ranks
 
 _TRAVELLING = words.VERBS - words.TURNING - words.STOPPING - {"make", "take", "face", "look"}
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
@@ -93,24 +94,30 @@ class Directive:
 
 
 def read_directives(tokens: Sequence[str]) -> list[Directive]:
-    """One directive a clause. A clause that asks for nothing new, such as "and wait there", joins its neighbour."""
-    folded = fold(tokens)
+    """One directive a clause, in the order to carry them out.
+
+    A clause that asks for nothing new, such as "and wait there", joins its neighbour.
+    """
+    folded, spans = fold(tokens), segment(tokens)
     names = naming(folded)
-    read = [each for span in segment(tokens) if not (each := _read(folded, names, span)).is_empty]
+    rank_of = dict(zip(spans, ranks(folded, names, spans), strict=True))
+    read = [each for span in spans if not (each := _read(folded, names, span)).is_empty]
     if not words.VERBS.isdisjoint(folded):
         read = [each for each in read if not _is_small_talk(each, folded)] or read
     read = read or [Directive((0, len(tokens)))]
     if _stays(read, folded):
         read[-1] = replace(read[-1], distance_m=0.0)
     starts = [0, *(each.span[0] for each in read[1:]), len(tokens)]
-    directives, room, not_room, is_errand = [], "", "", False
-    for each, start, end in zip(read, starts, starts[1:], strict=False):
+    directives: list[Directive] = []
+    room, not_room, is_errand = "", "", False
+    for each, span in sorted(zip(read, pairwise(starts), strict=True), key=lambda pair: rank_of.get(pair[0].span, 0)):
         said = set(folded[each.span[0] : each.span[1]])
         # "Go into the kitchen and stop at the table" is one trip, but "go to the kitchen, then to the sofa" is two.
-        if "to" in said and (said & {"back", "return"} or (is_errand and said & {"then", "afterwards"})):
+        is_next = is_errand and (said & {"then", "afterwards", "before"} or span < directives[-1].span)
+        if "to" in said and (is_next or said & {"back", "return"}):
             room = not_room = ""
         ruled_out = each.not_room or ("" if each.room else not_room)
-        directives.append(replace(each, span=(start, end), room=each.room or room, not_room=ruled_out))
+        directives.append(replace(each, span=span, room=each.room or room, not_room=ruled_out))
         if each.landmark and each.action is Action.ENTER:
             room, not_room, is_errand = each.landmark.phrase, "", "to" in said
         elif each.landmark and each.action is Action.LEAVE:
@@ -234,7 +241,7 @@ def _mentions(folded: list[str], names: list[bool], span: Span) -> list[tuple[se
         run = list(group)
         phrase = [folded[index] for index in run]
         if not is_name:
-            lead |= set(phrase)
+            lead |= {folded[index] for index in run if not comes_later(folded, index)}  # That "before" is no place.
         elif kind := " ".join(word for word in phrase if word not in words.ATTRIBUTES) or _attribute_as_thing(
             folded, run
         ):

@@ -59,4 +59,4 @@ class TokenRefiner:
 
 def word_weights(relevance: Array, clauses: Sequence[Span]) -> Array:
     """[L] weights that sum to 1 within each clause (Eq. 12)."""
-    return np.concatenate([softmax(relevance[start:end] / _WEIGHT_TEMPERATURE) for start, end in clauses])
+    return np.concatenate([softmax(relevance[start:end] / _WEIGHT_TEMPERATURE) for start, end in sorted(clauses)])

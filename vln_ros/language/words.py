@@ -27,6 +27,7 @@ REFUSING = _verbs("skip ignore avoid forget") | _words(
 REVERSING = _verbs("reverse") | _words("backward backwards")
 SETTING_OFF = _words("go walk drive move come proceed continue enter find")
 """Verbs that are never the last word of a name."""
+ERRANDS = _verbs("go walk drive move head come return visit find")
 VERBS = (
     _verbs("go walk move drive head continue proceed keep travel come enter find reach approach take make get run")
     | _verbs("step look face see bring meet want need locate navigate return visit climb arrive search show hit")
@@ -35,6 +36,13 @@ VERBS = (
     | STOPPING
     | TURNING
 )
+
+PERFECT = _words("have you've having")
+AUXILIARIES = PERFECT | _words("you you're are")
+VERB_OF_PARTICIPLE = {form: v for v in VERBS for form in (f"{v}ed", f"{v}d", f"{v}{v[-1]}ed")} | {
+    "left": "leave", "gone": "go", "driven": "drive", "found": "find", "taken": "take", "made": "make", "seen": "see",
+    "got": "get", "gotten": "get", "been": "visit",
+}  # fmt: skip
 
 DETERMINERS = _words("the a an this that these those your my our its their some another any each both either")
 PATHS = _words("into past through thru toward towards to")
@@ -84,7 +92,7 @@ METRES_PER_UNIT = {
 FUNCTION_WORDS = (
     SENTENCE_ENDS | JOINERS | LEAVING | PASSING | REFUSING | DETERMINERS | PATHS | NEAR | OPPOSITE | SIDES | ONWARD
     | _words("in inside within of from for off onto upon behind beneath underneath beyond about as or if than")
-    | _words("i me we us you it them there here where which who what one ones itself yourself way direction")
+    | _words("having i me we us you it them there here where which who what one ones itself yourself way direction")
     | _words("is are am be been was were have has had do does will would could should must shall may let's lets")
     | _words("you're you'll you've it's that's there's i'd i'm like")
     | _words("please kindly thanks thank hey hi hello ok okay yes no robot afterwards u-turn")
