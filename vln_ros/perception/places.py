@@ -5,10 +5,9 @@ from scipy import sparse
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.roadmap import Roadmap
-from vln_ros.perception.reach import Reach
+from vln_ros.perception.reach import ROOMY_M, Reach
 
 _SPACING_M = 0.7
-_ROOMY_M = 0.6
 _PAST_DOORWAY_M, _MIN_HOP_M = 0.5, 1.2
 
 
@@ -22,7 +21,7 @@ def build_roadmap(reach: Reach, points: Array, doubt: Array, hop_m: float) -> Ro
     """
     squares = np.floor(reach.positions[:, :2] / _SPACING_M).astype(int)
     off_centre_m = np.linalg.norm(reach.positions[:, :2] - (squares + 0.5) * _SPACING_M, axis=1)
-    order = np.argsort(off_centre_m / 2 - np.minimum(reach.room_m, _ROOMY_M), kind="stable")
+    order = np.argsort(off_centre_m / 2 - np.minimum(reach.room_m, ROOMY_M), kind="stable")
     best = order[np.unique(squares[order], axis=0, return_index=True)[1]]
     cells = np.append(reach.start, best[best != reach.start])
 

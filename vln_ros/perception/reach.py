@@ -13,6 +13,9 @@ from vln_ros.perception.rooms import extended, split_rooms
 OffLimits = Callable[[Array], Array]
 """From [N, 2] points to whether the base's own planner forbids each."""
 
+ROOMY_M = 0.6
+"""A place this far from every obstacle is as good as any."""
+
 _HALF_WINDOW_M = 20.0
 _RAYS, _SECTORS, _SIGHT_M = 72, 24, 4.0
 _HALF_NOVEL_M2 = 1.5

@@ -9,11 +9,11 @@ from scipy.spatial import cKDTree
 
 from vln_ros.core.geometry import Array, Pose, wrap_angle
 from vln_ros.core.types import Candidate, SeenObject, View
-from vln_ros.perception.reach import Reach
+from vln_ros.perception.reach import ROOMY_M, Reach
 from vln_ros.perception.settings import PerceptionSettings
 
 _SECTORS, _TRIES_PER_SECTOR = 12, 12
-_MIN_DRIVE_M, _SPACING_M, _ROOMY_M = 0.7, 1.0, 0.6
+_MIN_DRIVE_M, _SPACING_M = 0.7, 1.0
 _FRONT_M, _TRIES = 0.4, 128
 _STAND_OFF_M = 1.1  # The robot stops this far short to see an object whole, before it drives up to it.
 _MAX_GAP_M = 1.5  # Floor farther than this from an object is not beside it.
@@ -33,7 +33,7 @@ def propose(
     offsets = reach.positions[cells, :2] - pose.xy
     bearings = np.arctan2(offsets[:, 1], offsets[:, 0])
     sectors = np.rint((bearings - pose.yaw) / math.tau * _SECTORS).astype(int) % _SECTORS
-    merit = reach.distance_m[cells] / reach_m + np.minimum(reach.room_m[cells] / _ROOMY_M, 1)
+    merit = reach.distance_m[cells] / reach_m + np.minimum(reach.room_m[cells] / ROOMY_M, 1)
     tried = _best_of_each(sectors, merit)
     novelty = reach.novelty(cells[tried])
 
