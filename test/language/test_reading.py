@@ -106,13 +106,20 @@ def test_only_the_places_to_go_to_are_goals(instruction, goals):
         "Go to the sofa and wait there after you have been to the fridge.",
         "Wait by the sofa after passing the fridge.",
         "Once you've reached the fridge, go to the sofa.",
-        "Walk past the fridge, after you pass the sofa take a left.",
+        "Walk past the fridge, after you pass the sofa stop.",
         "Go to the sofa via the fridge and wait.",
         "Get to the sofa by walking past the fridge.",
         "Stop at the sofa past the fridge.",
         "On your way to the sofa, pass the fridge.",
         "Pass the fridge on your way to the sofa.",
         "Go to the sofa, passing the fridge on the way.",
+        "Go to the sofa. On the way, stop at the fridge.",
+        "Go to the sofa. Before that, go to the fridge.",
+        "Go to the sofa but before you do, go to the fridge.",
+        "Go to the sofa via the fridge, wait there.",
+        "Go to the fridge, once you arrive go to the sofa.",
+        "Go to the fridge and once you are there find the sofa.",
+        "Go to the fridge and check the sofa.",
     ],
 )
 def test_clauses_come_in_the_order_that_is_meant(instruction):
@@ -128,10 +135,14 @@ def test_clauses_come_in_the_order_that_is_meant(instruction):
         ("Before you reach the door, go to the bed", [(Action.STOP_SHORT, "door"), (Action.REACH, "bed")]),
         ("Exit the bedroom by going through the door", [(Action.LEAVE, "bedroom")]),
         ("Leave the bedroom. First door on the left.", [(Action.LEAVE, "bedroom"), (Action.REACH, "door")]),
+        ("Stop before you come to the sofa", [(Action.STOP_SHORT, "sofa")]),
+        ("Find the picture on the way to the kitchen", [(Action.REACH, "picture")]),
+        ("Go to the kitchen and find the fridge first", [(Action.ENTER, "kitchen"), (Action.REACH, "fridge")]),
+        ("Turn left at the sofa through the door", [(Action.REACH, "sofa"), (Action.PASS, "door")]),
         ("Stop at the bed once you have left the kitchen", [(Action.LEAVE, "kitchen"), (Action.REACH, "bed")]),
     ],
 )
-def test_a_limit_a_way_out_and_an_ordinal_are_not_errands(instruction, steps):
+def test_a_word_of_order_does_not_always_give_one(instruction, steps):
     assert [(each.action, each.landmark.kind) for each in read(instruction)] == steps
 
 
@@ -157,7 +168,8 @@ def test_relations(instruction, relation):
         ("go to the kitchen and stop at the table", "kitchen"),
         ("enter the kitchen, then go to the table", "kitchen"),
         ("go to the kitchen, then go to the table", ""),
-        ("go to the table, but first go to the kitchen", ""),
+        ("find the table, but first visit the kitchen", ""),
+        ("stop in the kitchen on your way to the table", ""),
         ("go into the kitchen and come back to the table", ""),
     ],
 )

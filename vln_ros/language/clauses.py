@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from vln_ros.language import words
-from vln_ros.language.order import comes_earlier, comes_later
+from vln_ros.language.order import comes_earlier, comes_later, points_back
 
 Span = tuple[int, int]
 
@@ -94,9 +94,8 @@ def _opens_clause(folded: list[str], names: list[bool], start: int, index: int, 
         return False
     if before in words.SENTENCE_ENDS:  # Not "Go to the sofa. It is by the window."
         return not has_name or (word != "it's" and folded[index : index + 2] != ["it", "is"])
-    is_ordered = comes_later(folded, index) or (
-        word not in words.PATHS and comes_earlier(folded, index, folded[start:index])
-    )
+    main = folded[start:index]
+    is_ordered = comes_later(folded, index, main) or (word not in words.PATHS and comes_earlier(folded, index, main))
     if is_ordered and (has_name or before == "there"):
         return True
     ahead = index
@@ -104,6 +103,10 @@ def _opens_clause(folded: list[str], names: list[bool], start: int, index: int, 
         ahead += 1
     acts = folded[ahead] in words.VERBS and not names[ahead] and folded[ahead] != "facing"
     if before == "," or word in ("and", "then", "but"):
+        is_unlisted = _is_open_class(folded[ahead]) and folded[ahead + 1 : ahead + 2] == ["the"]  # "and check the"
+        acts |= (is_unlisted and not names[ahead]) or any(
+            points_back(folded, each) for each in range(index, ahead)[-2:]
+        )
         return acts or word in ("then", "once", "when", "after", "until") or (has_name and folded[ahead] in words.PATHS)
     if word in ("until", "till"):
         return has_name
@@ -112,5 +115,7 @@ def _opens_clause(folded: list[str], names: list[bool], start: int, index: int, 
     if word == "to" and words.NEAREST & set(folded[max(index - 3, 0) : index]):  # "the closest chair to the door"
         return False
     # A second landmark or action with nothing to announce it: "past the sofa into the bedroom stop there".
-    goes_on = word in words.PATHS or word in words.SETTING_OFF or word in ("turn", "stop", "wait")
+    goes_on = word in words.PATHS or word in words.SETTING_OFF or word in ("turn", "stop", "wait", "take")
+    if has_name and before in ("there", "it") and word not in words.PATHS:  # "and once you are there find the lamp"
+        return goes_on
     return names[index - 1] and not names[index] and goes_on

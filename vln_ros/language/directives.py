@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import groupby, pairwise
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vln_ros.language import words
 from vln_ros.language.clauses import Span, fold, naming, segment
 from vln_ros.language.measures import read_distance_m, read_turn_rad
-from vln_ros.language.order import comes_later, ranks
+from vln_ros.language.order import comes_later, points_back, ranks
 
 _TRAVELLING = words.VERBS - words.TURNING - words.STOPPING - {"make", "take", "face", "look"}
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
@@ -108,21 +108,27 @@ def read_directives(tokens: Sequence[str]) -> list[Directive]:
     if _stays(read, folded):
         read[-1] = replace(read[-1], distance_m=0.0)
     starts = [0, *(each.span[0] for each in read[1:]), len(tokens)]
-    directives: list[Directive] = []
+    ordered = sorted(zip(read, pairwise(starts), strict=True), key=lambda pair: rank_of.get(pair[0].span, 0))
+    placed = _with_rooms([each for each, _ in ordered], folded)
+    return [replace(each, span=span) for each, (_, span) in zip(placed, ordered, strict=True)]
+
+
+def _with_rooms(directives: list[Directive], folded: list[str]) -> Iterator[Directive]:
+    """Each with the room that an earlier clause has entered or left."""
     room, not_room, is_errand = "", "", False
-    for each, span in sorted(zip(read, pairwise(starts), strict=True), key=lambda pair: rank_of.get(pair[0].span, 0)):
+    for last, each in zip([None, *directives], directives, strict=False):
         said = set(folded[each.span[0] : each.span[1]])
         # "Go into the kitchen and stop at the table" is one trip, but "go to the kitchen, then to the sofa" is two.
-        is_next = is_errand and (said & {"then", "afterwards", "before"} or span < directives[-1].span)
-        if "to" in said and (is_next or said & {"back", "return"}):
+        is_next = "to" in said and bool(said & {"back", "return"} or (is_errand and said & {"then", "afterwards"}))
+        if last and last.action is Action.ENTER:
+            is_next |= each.span < last.span or comes_later(folded, each.span[0])
+        if is_next:
             room = not_room = ""
-        ruled_out = each.not_room or ("" if each.room else not_room)
-        directives.append(replace(each, span=span, room=each.room or room, not_room=ruled_out))
+        yield replace(each, room=each.room or room, not_room=each.not_room or ("" if each.room else not_room))
         if each.landmark and each.action is Action.ENTER:
-            room, not_room, is_errand = each.landmark.phrase, "", "to" in said
+            room, not_room, is_errand = each.landmark.phrase, "", bool(said & {"to", "visit"})
         elif each.landmark and each.action is Action.LEAVE:
             room, not_room, is_errand = "", each.landmark.phrase, False
-    return directives
 
 
 def _is_small_talk(directive: Directive, folded: list[str]) -> bool:
@@ -241,7 +247,8 @@ def _mentions(folded: list[str], names: list[bool], span: Span) -> list[tuple[se
         run = list(group)
         phrase = [folded[index] for index in run]
         if not is_name:
-            lead |= {folded[index] for index in run if not comes_later(folded, index)}  # That "before" is no place.
+            # A "before" that tells when does not tell where.
+            lead |= {folded[index] for index in run if not (comes_later(folded, index) or points_back(folded, index))}
         elif kind := " ".join(word for word in phrase if word not in words.ATTRIBUTES) or _attribute_as_thing(
             folded, run
         ):

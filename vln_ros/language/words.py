@@ -27,7 +27,7 @@ REFUSING = _verbs("skip ignore avoid forget") | _words(
 REVERSING = _verbs("reverse") | _words("backward backwards")
 SETTING_OFF = _words("go walk drive move come proceed continue enter find")
 """Verbs that are never the last word of a name."""
-ERRANDS = _verbs("go walk drive move head come return visit find")
+ERRANDS = _verbs("go walk drive move head return visit find")
 VERBS = (
     _verbs("go walk move drive head continue proceed keep travel come enter find reach approach take make get run")
     | _verbs("step look face see bring meet want need locate navigate return visit climb arrive search show hit")
