@@ -32,6 +32,14 @@ def test_grain_goes_while_an_edge_in_depth_stays_and_white_stays_white():
     assert (cleaned[:, 99].mean(), cleaned[:, 100].mean()) == pytest.approx((190, 240), abs=8)
 
 
+def test_stripes_fainter_than_the_grain_outlast_it():
+    frame = Hall().view(0, 0, 0)
+    stripes = 25 * np.cos(np.indices(frame.depth_m.shape)[1] * np.pi / 2)[..., None]
+    frame = replace(frame, rgb=(128 + stripes).repeat(3, axis=2).astype(np.uint8), depth_m=np.ones_like(frame.depth_m))
+    cleaned = smoothed_colour(grainy(frame, 40)).rgb - 128.0
+    assert (cleaned * stripes).mean() / (stripes**2).mean() > 0.5
+
+
 def rough(frame, deviation_m):
     noise = np.random.default_rng(0).normal(0, deviation_m, frame.depth_m.shape)
     return replace(frame, depth_m=np.where(frame.depth_m > 0, frame.depth_m + noise, 0).astype(np.float32))

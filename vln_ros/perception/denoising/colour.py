@@ -9,6 +9,7 @@ from itertools import product
 
 import cv2
 import numpy as np
+from scipy import fft
 from scipy.special import ndtr
 
 from vln_ros.core.frame import Frame
@@ -23,6 +24,8 @@ _COLOUR_TOLERANCE = 2.0  # In deviations of the noise that is left.
 _LEFT = 0.65  # Of the noise, after each pass.
 _NORMAL_TOLERANCE, _OFF_PLANE_PER_M = 0.35, 0.008
 _ANY_NEIGHBOUR = 0.02  # So that a pixel on a surface of its own is smoothed too.
+_BLOCK, _BLOCK_STEP = 8, 2
+_NO_CHANCE = 4.0  # Noise alone hardly ever makes a pattern this many deviations strong.
 
 
 def smoothed_colour(frame: Frame) -> Frame:
@@ -35,7 +38,9 @@ def smoothed_colour(frame: Frame) -> Frame:
     )
     for done, stride in enumerate(_STRIDES):
         image = _smoothed(image, points, normals, stride, _COLOUR_TOLERANCE * noise * _LEFT**done)
-    smooth = _unclipped(np.dstack(list(image)), small.rgb)
+    smooth = np.dstack(list(image))
+    lost = _patterns((small.rgb - smooth).mean(axis=2), noise / np.sqrt(3))
+    smooth = _unclipped(smooth + lost[..., None], small.rgb)
     return replace(small, rgb=(smooth + _KEPT / noise * (small.rgb - smooth)).round().astype(np.uint8))
 
 
@@ -54,6 +59,18 @@ def _smoothed(image: Array, points: Array, normals: Array, stride: int, toleranc
         total += weight * colours
         weights += weight
     return total / weights
+
+
+def _patterns(removed: Array, noise: float) -> Array:
+    """[H, W] the lines and texture among what was smoothed away: each block's cosines that stand out from the noise."""
+    padded = np.pad(removed, _BLOCK, mode="reflect")
+    blocks = np.lib.stride_tricks.sliding_window_view(padded, (_BLOCK, _BLOCK))[::_BLOCK_STEP, ::_BLOCK_STEP]
+    cosines = fft.dctn(blocks, axes=(2, 3), norm="ortho")
+    blocks = fft.idctn(cosines * (np.abs(cosines) > _NO_CHANCE * noise), axes=(2, 3), norm="ortho")
+    total, (rows, columns) = np.zeros_like(padded), blocks.shape[:2]
+    for row, column in product(range(_BLOCK), repeat=2):
+        total[row::_BLOCK_STEP, column::_BLOCK_STEP][:rows, :columns] += blocks[..., row, column]
+    return total[_BLOCK:-_BLOCK, _BLOCK:-_BLOCK] * (_BLOCK_STEP / _BLOCK) ** 2
 
 
 def _unclipped(means: Array, grainy: Array) -> Array:
