@@ -14,10 +14,11 @@ def comes_later(folded: list[str], index: int, main: Sequence[str] = ()) -> bool
     ahead = folded[index : index + _CUE_WORDS]
     if ahead[:3] in _ON_THE_WAY and ahead[3:4] == ["to"]:  # Not "find the picture on the way to the kitchen"
         return not main or ahead[1] == "your" or not words.PASSING.isdisjoint(main)
+    if ahead[0] != "before":
+        return False
     verb, *rest = _from_verb(ahead[1:])
     is_bound = "to" in rest[:2] or not words.DETERMINERS.isdisjoint(rest[:1])
-    is_errand = verb in words.STOPPING or (is_bound and (verb in words.ERRANDS or rest[0] == "back"))
-    return ahead[0] == "before" and is_errand
+    return verb in words.STOPPING or (is_bound and (verb in words.ERRANDS or rest[0] == "back"))
 
 
 def comes_earlier(folded: list[str], index: int, main: Sequence[str]) -> bool:
@@ -56,16 +57,10 @@ def ranks(folded: list[str], names: list[bool], spans: Sequence[tuple[int, int]]
         is_sentence = index > 0 and full_stops[index - 1] and full_stops[index]
         is_first = (is_first and not full_stops[index - 1]) or _says_first(said, is_sentence)
         rank: float = index - len(spans) * is_first
-        is_early = (
-            bool(main)
-            and (
-                (is_early and not opens and joined and _is_gerund(said[1:]))  # "after passing it and going through"
-                or (said[-3:] in _ON_THE_WAY or (said[:3] in _ON_THE_WAY and said[3:4] != ["to"]))
-                or (
-                    not opens and comes_earlier(folded, start, main) and _trails(folded, names, start, end, ends[index])
-                )
-            )
-        )
+        goes_along = is_early and joined and _is_gerund(said[1:])  # "after passing it and going through"
+        leads_up = main and comes_earlier(folded, start, main) and _trails(folded, names, start, end, ends[index])
+        is_on_the_way = said[-3:] in _ON_THE_WAY or (said[:3] in _ON_THE_WAY and said[3:4] != ["to"])
+        is_early = bool(main and (is_on_the_way or (not opens and (goes_along or leads_up))))
         if (opens or joined) and comes_later(folded, start + joined):
             rank += ends.index(True, index) - index + 0.5
         elif is_early:

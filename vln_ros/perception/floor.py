@@ -17,7 +17,7 @@ UNKNOWN, FREE, BLOCKED = 0, 1, 2
 
 _TILE = 64  # Cells a side. Tiles exist only where the camera has looked.
 _PIXELS = 240 * 240
-_BEARINGS, _HORIZON_M = 240, 2.0**20
+_BEARINGS = 240
 _HEIGHT_ERROR_PER_M = 0.01  # About half a degree of error in the camera's tilt.
 _MIN_POINTS = 2  # One stray reading is no obstacle.
 _SEEN_THROUGH_M = 0.3
@@ -100,8 +100,7 @@ class FloorGrid:
 
         # Looking each cell up in the image, rather than each pixel in the grid, leaves no gaps in the distance.
         row, column, depth_m, in_view = _look_up(frame, np.dstack([centres, np.full_like(top, floor_z)]))
-        obstacles = points[in_the_way][:, :2] - eye
-        unobstructed = _in_the_clear(centres - eye, points[measured][:, :2] - eye, obstacles)
+        unobstructed, faced = _in_the_clear(frame, centres - eye, points[..., :2] - eye, measured, in_the_way)
         # The foot of a wall is as low as the floor, and must not vouch for the cells behind it.
         seen = on_floor[row, column] & (unobstructed | (frame.depth_m[row, column] > depth_m - self.cell_m))
         # A level camera never sees the floor at its feet, so that floor is presumed free. The base's own obstacle
@@ -123,9 +122,7 @@ class FloorGrid:
         solid = counts >= _MIN_POINTS
         state[solid], top[solid] = BLOCKED, tally(in_the_way, heights[in_the_way])[solid] / counts[solid]
         wall[tally(measured & (heights > _WALL_HEIGHTS_M[0]) & (heights < _WALL_HEIGHTS_M[1])) >= _MIN_POINTS] = 1
-        # A cell that the camera faces has been looked at, whether or not it gave a reading.
-        horizon = _HORIZON_M * (frame.camera.rays() @ frame.camera_to_world[:3, :3].T)[..., :2]
-        looked = passable | _in_the_clear(centres - eye, horizon, obstacles)
+        looked = passable | faced
         nearness[looked] = np.maximum(nearness, 1 / np.maximum(np.linalg.norm(centres - eye, axis=-1), 1))[looked]
         self._write(corner, window)
 
@@ -166,16 +163,19 @@ def _look_up(frame: Frame, points: Array) -> tuple[Array, Array, Array, Array]:
     return inside[..., 1], inside[..., 0], depth_m, (depth_m > 1e-3) & (pixels == inside).all(axis=-1)
 
 
-def _in_the_clear(cells: Array, ends: Array, obstacles: Array) -> Array:
-    """Which cells are nearer than the farthest end, and than every obstacle, in their direction.
+def _in_the_clear(frame: Frame, cells: Array, points: Array, measured: Array, in_the_way: Array) -> tuple[Array, Array]:
+    """Of the cells with nothing in the way: those short of a reading, and those that the camera faces, read or not.
 
-    All are [..., 2] offsets from the camera.
+    Cells and points are [..., 2] offsets from the camera.
     """
-    clear_m = np.zeros(_BEARINGS)
-    np.maximum.at(clear_m, *_polar(ends))
-    np.minimum.at(clear_m, *_polar(obstacles))
+    read_m, clear_m, is_faced = np.zeros(_BEARINGS), np.full(_BEARINGS, np.inf), np.zeros(_BEARINGS, bool)
+    bearing, range_m = _polar(points)
+    np.maximum.at(read_m, bearing[measured], range_m[measured])
+    np.minimum.at(clear_m, bearing[in_the_way], range_m[in_the_way])
+    is_faced[_polar((frame.camera.rays() @ frame.camera_to_world[:3, :3].T)[..., :2])[0]] = True
     bearing, range_m = _polar(cells)
-    return range_m < clear_m[bearing]
+    is_clear = range_m < clear_m[bearing]
+    return is_clear & (range_m < read_m[bearing]), is_clear & is_faced[bearing]
 
 
 def _polar(offsets: Array) -> tuple[Array, Array]:
