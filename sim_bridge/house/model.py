@@ -141,7 +141,7 @@ def _joined(parts: Sequence[Part]) -> Part:
     return Part(
         np.concatenate([part.vertices for part in parts]),
         np.concatenate([part.faces + first for part, first in zip(parts, firsts, strict=True)]),
-        np.repeat([part.colours for part in parts], counts, axis=0),
+        np.concatenate([np.broadcast_to(part.colours, part.vertices.shape) for part in parts]),
         parts[0].texture,
         np.concatenate([part.uv for part in parts if part.uv is not None]),
     )

@@ -107,3 +107,13 @@ def test_the_judge_wants_the_landmark_passed():
     judge = Judge(built(0).floor, RobotSettings().radius_m)
     assert truth.goal.via
     assert verdict(judge, truth, truth.route[-1:]).text.endswith("0.0 m from its goal, but by another route")
+
+
+def test_a_house_is_the_one_that_the_recorded_figures_were_measured_in():
+    scene = built(0).scene()
+    sums = [sum(getattr(part, field).sum() for part in scene.parts) for field in ("vertices", "colours", "uv")]
+    assert len(scene.triangles) == 37288
+    assert sums == pytest.approx([423609.01, 58144.891, 49960.645], abs=0.01)
+    episode = built(0).episodes(2)[1].episode
+    assert episode.instruction == "Please go and stand next to the washing machine."
+    assert episode.start == Pose(3.53, 7.68, -1.54)

@@ -11,15 +11,15 @@ from sim_bridge.house.model import Model, around
 
 
 def sofa(model: Model, rng: Generator) -> None:
-    _seating(model, rng, 3)
+    seating(model, rng, cloth(rng), 3)
 
 
 def armchair(model: Model, rng: Generator) -> None:
-    _seating(model, rng, 1)
+    seating(model, rng, cloth(rng), 1)
 
 
-def _seating(model: Model, rng: Generator, seats: int) -> None:
-    cover, half = cloth(rng), 0.29 * seats
+def seating(model: Model, rng: Generator, cover: Material, seats: int) -> None:
+    half = 0.29 * seats
     legs(model, (-half - 0.1, half + 0.1), (0.1, 0.78), 0.15, 0.06, wood(rng))
     model.cushion((-half - 0.1, half + 0.1), (0.02, 0.85), (0.13, 0.33), cover.shaded(0.8), 0.04)
     model.cushion((-half - 0.1, half + 0.1), (0, 0.2), (0.2, 0.82), cover.shaded(0.8), 0.07)
