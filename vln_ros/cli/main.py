@@ -12,6 +12,7 @@ from vln_ros.core.errors import VlnError
 _COMMANDS = {
     "demo": "follow an instruction in the built-in house, through the ROS graph",
     "run": "follow instructions in a mesh scene, score them, and write a report",
+    "generate": "write an office, ward, shop, store or home, with episodes, for `vln run`",
     "say": "give a running robot an instruction",
     "plan": "show how an instruction is read, with no robot and no image model",
     "doctor": "check the install and a live robot, and say how to mend what is wrong",

@@ -5,10 +5,10 @@ Each episode's result is kept in the output folder, so a run resumes, and severa
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -55,6 +55,7 @@ ARMS = {
     "last_landmark": Arm(against="full"),
     "low_camera": Arm(_LOW_CAMERA, "full"),
     "colour_noise": Arm({"sim.faults.colour_noise": 0.3}, "full"),
+    "certain_map": Arm(_CERTAIN_MAP, "full"),
     "faults": Arm(_FAULTS, "full"),
     "faults_no_uncertainty": Arm(_FAULTS | _CERTAIN, "faults"),
     "faults_certain_map": Arm(_FAULTS | _CERTAIN_MAP, "faults"),
@@ -69,15 +70,23 @@ def run_arm(name: str, building: Path, base: Settings, out: Path) -> Iterator[st
     settings = base.changed(ARMS[name].changes)
     agent = cache(partial(Agent.from_settings, settings))
     for prefix, course in _courses(name, building, settings):
-        (out / name).mkdir(parents=True, exist_ok=True)
+        trials = Trials(agent, course, settings)
         for episode in course.episodes:
             path = out / name / f"{prefix}{quote(episode.episode_id, safe='')}.json"
-            with suppress(Timeout), FileLock(path.with_suffix(".lock"), timeout=0):
-                if not path.exists():
-                    result = _trial(agent, course, episode, settings, twice=name == "second_trip")
-                    with replacing(path) as partial_path:
-                        partial_path.write_text(json.dumps(result))
-                    yield f"{name} {path.stem} {result['verdict']}"
+            if result := once(path, partial(trials.run, episode, twice=name == "second_trip")):
+                yield f"{name} {path.stem} {result['verdict']}"
+
+
+def once(path: Path, trial: Callable[[], Result]) -> Result | None:
+    """Run a trial and keep its result, unless that is there already or another process is at it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(Timeout), FileLock(path.with_suffix(".lock"), timeout=0):
+        if not path.exists():
+            result = trial()
+            with replacing(path) as partial_path:
+                partial_path.write_text(json.dumps(result))
+            return result
+    return None
 
 
 def _courses(name: str, building: Path, settings: Settings) -> Iterator[tuple[str, Course]]:
@@ -104,32 +113,51 @@ def _last_landmark_only(episode: Episode) -> Episode:
     return replace(episode, instruction=f"Go to the {named[-1]}.") if named else episode
 
 
-def _trial(agent: Callable[[], Agent], course: Course, episode: Episode, settings: Settings, twice: bool) -> Result:
-    robot = SimulatedRobot(course.scene, settings.robot, settings.sim)
-    judge = partial(Judge(robot.floor, settings.robot.radius_m).verdict, course.goals[episode.episode_id])
-    trip = partial(drive, agent(), robot, episode, on_step=lambda _: None)
-    found_before = twice and judge(trip(keep_map=False)).success
-    started_s = time.perf_counter()
-    record = trip(keep_map=twice)
-    seconds, verdict = time.perf_counter() - started_s, judge(record)
-    if verdict.success is None:
-        raise VlnError(f"episode {episode.episode_id}: {verdict.text}")
-    result = {"verdict": verdict.text, "SR": 100.0 * verdict.success, "confidence": record.stop.confidence}
-    result |= {"seconds": seconds, "found before": found_before}
-    return result if verdict.spl is None else result | {"SPL": 100 * verdict.spl}
+class Trials:
+    """Episodes of one course. The robot and the judge are made when first needed, which is slow in a large building."""
+
+    def __init__(self, agent: Callable[[], Agent], course: Course, settings: Settings) -> None:
+        self._agent, self._course, self._settings = agent, course, settings
+
+    def run(self, episode: Episode, twice: bool = False) -> Result:
+        judge = partial(self._judge.verdict, self._course.goals[episode.episode_id])
+        trip = partial(drive, self._agent(), self._robot, episode, on_step=lambda _: None)
+        found_before = twice and judge(trip(keep_map=False)).success
+        started_s = time.perf_counter()
+        record = trip(keep_map=twice)
+        seconds, verdict, stop = time.perf_counter() - started_s, judge(record), record.stop
+        if verdict.success is None:
+            raise VlnError(f"episode {episode.episode_id}: {verdict.text}")
+        result = {"verdict": verdict.text, "SR": 100.0 * verdict.success, "confidence": float(stop.confidence)}
+        result |= {"ending": stop.outcome.name.lower(), "message": stop.message, "wrong arrival": verdict.wrong_arrival}
+        result |= {"seconds": seconds, "found before": found_before}
+        return result if verdict.spl is None else result | {"SPL": 100 * verdict.spl}
+
+    @cached_property
+    def _robot(self) -> SimulatedRobot:
+        return SimulatedRobot(self._course.scene, self._settings.robot, self._settings.sim)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self._robot.floor, self._settings.robot.radius_m)
 
 
 def summary(name: str, out: Path) -> str:
-    """An arm's means, with 95% bootstrap intervals over episodes. Gains are paired."""
+    """Of all the results that the folder holds for an arm."""
     ours, theirs = (
         {path.stem: json.loads(path.read_text()) for path in sorted((out / arm).glob("*.json"))} if arm else {}
         for arm in (name, ARMS[name].against)
     )
+    return summary_of(name, ours, theirs)
+
+
+def summary_of(name: str, ours: Mapping[str, Result], theirs: Mapping[str, Result]) -> str:
+    """An arm's means, with 95% bootstrap intervals over episodes. Gains over the other arm's results are paired."""
     if not ours:
         return f"{name}: not run"
     metrics = tuple(metric for metric in ("SR", "SPL") if all(metric in each for each in ours.values()))
 
-    def scores(results: dict[str, Result], keys: list[str]) -> Scores:
+    def scores(results: Mapping[str, Result], keys: list[str]) -> Scores:
         return Scores(metrics, np.array([[results[key][m] for m in metrics] for key in keys]), np.arange(len(keys)))
 
     def worded(found: Scores) -> str:
