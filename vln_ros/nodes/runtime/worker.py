@@ -25,6 +25,7 @@ from rclpy.task import Future
 from std_msgs.msg import Header
 
 from vln_ros.core.errors import VlnError, first_line
+from vln_ros.nodes.runtime.cores import leave_cores_free
 from vln_ros.nodes.runtime.parameters import declare_settings
 from vln_ros.nodes.settings import NodeSettings
 
@@ -76,6 +77,8 @@ class WorkerNode(LifecycleNode, Generic[S]):
         try:
             with self._working:
                 self.load()
+            if self.settings.ros.is_live:
+                leave_cores_free()
         except Exception as error:
             self._refusal = self.explain(error)
             self.get_logger().error(f"cannot be configured: {self._refusal}")
