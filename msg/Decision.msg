@@ -11,6 +11,7 @@ BasePose pose  # Where the robot stood.
 uint8 kind
 
 Waypoint[] route     # GO: drive to each in turn, giving up at the first that cannot be reached.
+bool may_pass        # GO: the next step may be taken on the move, shortly before the last of them.
 
 float64[] turns_rad  # LOOK: turn on the spot by each in turn, taking a frame after each.
 

@@ -80,6 +80,17 @@ def test_an_operators_cancel_or_goal_ends_the_instruction(lab):
     assert robot.spins == [pytest.approx(1.57)]
 
 
+def test_a_recovery_that_outlives_our_goal_is_no_operators(lab):
+    robot = lab.robot()
+    robot.usually, robot.holds_spins = "hang", True
+    lab.agent(NO_SPIN | {"ros.goal_timeout_s": 1.5})
+    recover = operator(lab, "spin")
+    ours = hanging(lab, robot)
+    recover()
+    lab.wait(lambda: ours.cancelled_s)
+    assert lab.result().code != Code.INTERRUPTED
+
+
 def test_an_operator_stops_a_spin_too(lab):
     robot = lab.robot()
     robot.usually, robot.holds_spins = "hang", True

@@ -122,7 +122,7 @@ def test_drops_are_lethal_as_far_as_the_base_reaches_but_leave_it_a_way_out(lab,
     requests.publish(topics.STEP_REQUEST.type(episode=1))
     mask = lab.wait(lambda: observations and masks and level_at(masks[-1], -3.5, 0) and masks[-1], 20)
     assert {level_at(mask, x, 0.01) for x in np.arange(-3.99 - radius_m, -3 + radius_m, 0.02)} == {100}
-    assert level_at(mask, -3 + radius_m + 0.1, 0) == -1
+    assert [level_at(mask, -3 + 2 * radius_m + beyond_m, 0) for beyond_m in (0.1, 0.3)] == [80, -1]
 
     robot.pose = Pose(-2.9, 0.0)
     mask = lab.wait(lambda: level_at(masks[-1], -2.9, 0) < 99 and masks[-1], 20)

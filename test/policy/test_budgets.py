@@ -10,7 +10,7 @@ def steps_until_over(new_floor_m2, whole_m2, **limits):
     search = Search(PolicySettings(**limits))
     while not search.is_over:
         search.arrive(Pose(0, 0), True, min(new_floor_m2 * len(search.stood), whole_m2))
-        search.searched_from += search.stood[-1:] * (len(search.stood) % 2)
+        search.search_from(Pose(len(search.stood) // 2, 0))
     assert len(search.stood) < search.max_steps, "steps are left for the drive to the best match"
     return len(search.stood)
 

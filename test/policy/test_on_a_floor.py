@@ -110,7 +110,7 @@ def test_a_distance_is_measured_to_its_point_and_not_only_along_its_heading():
 )
 def test_it_does_not_drive_unless_it_is_told_where(instruction, outcome, yaw):
     record = Flat().follow(instruction, (3, 0, 0))
-    assert (record.stop.outcome, len(record.path)) == (outcome, 1)
+    assert (record.stop.outcome, len(np.unique(record.path, axis=0))) == (outcome, 1)
     assert (record.steps[-1].pose.yaw if record.steps else 0) == pytest.approx(yaw, abs=1e-5)
 
 

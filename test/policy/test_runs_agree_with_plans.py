@@ -97,7 +97,7 @@ def test_a_move_that_a_wall_cuts_short_fails_the_instruction(steps):
 def test_a_turn_is_exact_and_on_the_spot(degrees):
     record = Flat().follow(plan(turn(degrees)), (3, 0, 1))
     spins_rad = [each for step in record.steps[:-1] for each in step.decision.turns_rad]
-    assert (record.stop.outcome, len(record.path)) == (Outcome.ARRIVED, 1)
+    assert (record.stop.outcome, len(np.unique(record.path, axis=0))) == (Outcome.ARRIVED, 1)
     assert math.degrees(sum(spins_rad)) == pytest.approx(degrees, abs=0.01)
     assert all(each * degrees > 0 for each in spins_rad)
 

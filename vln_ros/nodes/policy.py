@@ -1,11 +1,9 @@
 """The policy node: it serves FollowInstruction, asks the other stages for each step, and has Nav2 carry it out."""
 
-import math
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from rclpy.action.server import ServerGoalHandle
@@ -30,6 +28,7 @@ from vln_ros.nodes.conversions.world import read_world
 from vln_ros.nodes.maps.corrections import CorrectionLog, corrected_ids
 from vln_ros.nodes.nav2.base_driver import Driver
 from vln_ros.nodes.nav2.driver import Nav2Driver
+from vln_ros.nodes.runtime.episode import Episode
 from vln_ros.nodes.runtime.goals import Code, Ended, Ending, GoalServer
 from vln_ros.nodes.runtime.heartbeat import FAILED, SILENT, StageWatch
 from vln_ros.nodes.runtime.worker import WorkerNode, run_node
@@ -47,40 +46,11 @@ class _MapMovedError(Exception):
     """The goal under way was chosen in the map as it was before a correction."""
 
 
-@dataclass
-class _Episode:
-    """One goal's progress, and the newest answers that bear its number.
-
-    Attributes:
-        plan, plan_lines: As in the action's feedback.
-        unexplored: While it explores, the policy's account of how much is left.
-        sound_graph: The last graph from before the moves began to fail.
-    """
-
-    goal: ServerGoalHandle
-    number: int
-    started_s: float = field(default_factory=time.monotonic)
-    plan: str = ""
-    plan_lines: Sequence[str] = ()
-    map_id: int = 0
-    steps: int = 0
-    statuses: Sequence[str] = ()
-    planned_m: float = 0.0
-    unexplored: str = ""
-    observation: msg.Observation | None = None
-    state: msg.InstructionState | None = None
-    error: msg.StageError | None = None
-    sound_graph: msg.TopologicalGraph | None = None
-
-    def is_current(self, answer: Any) -> bool:
-        return answer is not None and answer.step == self.steps
-
-
 class PolicyNode(WorkerNode[NodeSettings]):
     def __init__(self, make_stage: Callable[[AgentSettings], Policy] = load_policy, **options: Any) -> None:
         super().__init__("policy", NodeSettings(), **options)
         self._make_stage, self._ros = make_stage, self.settings.ros
-        self._episode: _Episode | None = None
+        self._episode: Episode | None = None
         self._stage: Policy | None = None
         self._own_graph = self._known_graph = msg.TopologicalGraph()
         self._corrections, self._map_id = CorrectionLog(self), 0  # The id is that of the stage's own positions.
@@ -124,7 +94,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
     def _pursue(self, goal: ServerGoalHandle) -> Ending:
         # From the wall clock, so that a restarted node never repeats a number that the other stages remember.
         number = max(time.time_ns() // 1000, self._episode.number + 1 if self._episode else 0)
-        episode = self._episode = _Episode(goal, number)
+        episode = self._episode = Episode(goal, number)
         try:
             stop = self._follow(episode)
             result = Code(code=int(stop.outcome), message=stop.message)
@@ -142,7 +112,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
         self.get_logger().info(f"ended with code {result.code} after {result.steps} steps: {result.message}")
         return result.code == Code.ARRIVED, result
 
-    def _follow(self, episode: _Episode) -> Stop:
+    def _follow(self, episode: Episode) -> Stop:
         if self._driver:
             if stop := self._read(episode):
                 return stop
@@ -150,9 +120,13 @@ class PolicyNode(WorkerNode[NodeSettings]):
         self.wait_for(lambda: not self._trouble(), self._ros.start_timeout_s, partial(self._check_wanted, episode))
         if self._driver:
             self._driver.capture(partial(self._check, episode))
-        return run_episode(partial(self._decide, episode), partial(self._carry_out, episode))
+        try:
+            return run_episode(partial(self._decide, episode), partial(self._carry_out, episode))
+        finally:
+            if self._driver:
+                self._driver.halt()
 
-    def _read(self, episode: _Episode) -> Stop | None:
+    def _read(self, episode: Episode) -> Stop | None:
         """Have the instruction read, and end one that is no drive. That needs neither the camera nor Nav2."""
         request = ReadInstruction.Request(instruction=episode.goal.request.instruction)
         episode.plan = self._call(episode, "language", self._reading, request).plan
@@ -163,7 +137,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
             self._call(episode, "perception", self._naming, NamePlace.Request(name=plan.name))
         return stop
 
-    def _call(self, episode: _Episode, stage: str, client: Client, request: Any) -> Any:
+    def _call(self, episode: Episode, stage: str, client: Client, request: Any) -> Any:
         def check() -> None:
             self._goals.check(episode.goal)
             if silence := self._watch.silence(stage):
@@ -182,7 +156,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
         limit = f"ros.step_timeout_s={self._ros.step_timeout_s:g}"
         return Ended(SILENT[stage], f"the {stage} node did not answer within {limit}")
 
-    def _decide(self, episode: _Episode, step: int) -> Decision:
+    def _decide(self, episode: Episode, step: int) -> Decision:
         stage = self._stage
         assert stage, "an active node is configured"
         world, state = self._ask(episode, stage)
@@ -197,26 +171,28 @@ class PolicyNode(WorkerNode[NodeSettings]):
             if decision.outcome is not Outcome.ARRIVED:
                 self._driver.check_mobility(giving_up=True)
         self._announce(episode, world, state, stage.graph(), decision)
-        episode.steps += 1
+        episode.count(world.pose, decision)
         episode.unexplored = stage.graph().reason if is_an_exploration(state, stage.graph()) else ""
-        if isinstance(decision, Go):
-            stops = [world.pose, *(each.pose for each in decision.route)]
-            episode.planned_m += sum(math.dist(start.xy, end.xy) for start, end in pairwise(stops))
         return decision
 
-    def _carry_out(self, episode: _Episode, decision: Go | Look) -> None:
+    def _carry_out(self, episode: Episode, decision: Go | Look) -> None:
         def check() -> None:
             self._check(episode)
-            if isinstance(decision, Go) and episode.map_id + 1 in self._corrections:  # A turn is relative, and goes on.
+            if isinstance(decision, Go) and self._has_map_moved(episode):  # A turn is relative, and goes on.
                 raise _MapMovedError
 
         if self._driver:
+            episode.under_way_to = None
             try:
-                self._driver.carry_out(decision, check)
+                episode.under_way_to = self._driver.carry_out(decision, check)
             except _MapMovedError:
+                self._driver.halt()
                 self._driver.capture(partial(self._check, episode))
 
-    def _follow_corrections(self, episode: _Episode, stage: Policy, map_id: int) -> None:
+    def _has_map_moved(self, episode: Episode) -> bool:
+        return episode.map_id + 1 in self._corrections
+
+    def _follow_corrections(self, episode: Episode, stage: Policy, map_id: int) -> None:
         """Move what the stage remembers as the map has moved since its last step, in this instruction or an earlier."""
         if ids := corrected_ids(self._map_id, map_id):
             self.wait_for(lambda: map_id in self._corrections, _CORRECTION_WAIT_S, partial(self._check, episode))
@@ -239,15 +215,17 @@ class PolicyNode(WorkerNode[NodeSettings]):
     def _trouble(self) -> Ended | None:
         return self._watch.trouble() or (self._driver.trouble() if self._driver else None)
 
-    def _check_wanted(self, episode: _Episode) -> None:
+    def _check_wanted(self, episode: Episode) -> None:
         self._goals.check(episode.goal)
         if self._driver:
             self._driver.check()
 
-    def _check(self, episode: _Episode) -> None:
+    def _check(self, episode: Episode) -> None:
         """Raise `Ended` if the robot must not go on."""
         ros = self._ros
         self._check_wanted(episode)
+        if self._driver and episode.under_way_to and self._has_map_moved(episode):
+            self._driver.halt()
         if episode.error:
             raise Ended(episode.error.code, episode.error.message)
         if trouble := self._trouble():
@@ -257,7 +235,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
         if episode.planned_m > ros.when_live(ros.max_episode_m):
             raise Ended(Code.OUT_OF_RANGE, f"it would lead farther than ros.max_episode_m={ros.max_episode_m:g}")
 
-    def _ask(self, episode: _Episode, stage: Policy) -> tuple[World, InstructionState]:
+    def _ask(self, episode: Episode, stage: Policy) -> tuple[World, InstructionState]:
         self._check(episode)
         request = msg.StepRequest(header=self.header(self._ros.world_frame), episode=episode.number, step=episode.steps)
         request.instruction, request.skip_value_map = episode.goal.request.instruction, not stage.reads_value_map
@@ -269,10 +247,11 @@ class PolicyNode(WorkerNode[NodeSettings]):
 
         if not self.wait_for(answered, self._ros.when_live(self._ros.step_timeout_s), partial(self._check, episode)):
             raise self._unanswered("language" if episode.is_current(episode.observation) else "perception")
-        return read_world(episode.observation), read_state(episode.state)
+        world, is_under_way = read_world(episode.observation), episode.under_way_to is not None
+        return replace(world, is_live=self._ros.is_live, is_under_way=is_under_way), read_state(episode.state)
 
     def _announce(
-        self, episode: _Episode, world: World, state: InstructionState, graph: ScoredGraph, decision: Decision
+        self, episode: Episode, world: World, state: InstructionState, graph: ScoredGraph, decision: Decision
     ) -> None:
         self._own_graph, decided = graph_message(graph), decision_message(decision, world)
         header = self._own_graph.header = decided.header = self.header(self._ros.world_frame)

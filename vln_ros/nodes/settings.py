@@ -78,9 +78,10 @@ class RosSettings(Section):
     costmap_topic: str = Field(
         default="global_costmap/costmap", pattern=_NAME, description="Waypoints keep off its obstacles; empty for none."
     )
-    settle_s: float = Field(
-        default=0.3, ge=0, description="After a move, frames count once the base has stood so long."
+    lead_m: float = Field(
+        default=1.5, ge=0, description="So far before a waypoint, the next is chosen on the move. 0 stops at each."
     )
+    settle_s: float = Field(default=0.3, ge=0, description="At a stop, frames count once the base has stood so long.")
 
     start_timeout_s: float = Field(default=10.0, gt=0, description="How long an instruction waits for all to be ready.")
     silence_timeout_s: float = Field(default=1.5, ge=0.5, description="A stage with no heartbeat for so long is dead.")

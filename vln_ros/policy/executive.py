@@ -1,5 +1,8 @@
 """The grounded policy: an executive that tracks the subgoals, and at each step takes the first mode that applies."""
 
+from copy import deepcopy
+from dataclasses import replace
+
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array
 from vln_ros.core.stages import check_same_step
@@ -9,6 +12,7 @@ from vln_ros.core.types import (
     Decision,
     Go,
     InstructionState,
+    Look,
     Outcome,
     ScoredGraph,
     Stop,
@@ -35,7 +39,7 @@ _RULES = (
     modes.look_at_the_start,
     modes.approach_node,
     modes.approach_or_inspect,
-    modes.look,
+    steering.look_for_the_way,
     steering.take_an_opening,
     steering.move,
     modes.explore,
@@ -87,9 +91,23 @@ class GroundedPolicy:
         return self._graph
 
     def decide(self, world: World, state: InstructionState) -> Decision:
+        """On the move it only chooses another drive. A look or a stop is taken back, and waits for the waypoint."""
+        if not world.is_under_way:
+            return self._decide(world, state)
+        before, graph = deepcopy((self._progress, self._search, self._memory)), self._graph
+        if isinstance(decision := self._decide(world, state), Go):
+            return decision
+        self._progress, self._search, self._memory = before
+        self._graph = replace(graph, episode=world.episode, step=world.step, reason="It stops to decide.")
+        return Go(self._memory.route) if self._memory.route else Look(())
+
+    def _decide(self, world: World, state: InstructionState) -> Decision:
         check_same_step(world, state)
         if not state.subgoals:
             raise VlnError("the language stage scored no subgoals: give it and the policy the same checkpoint, or none")
+        share = self._memory.share_driven(world.pose) if world.is_under_way else 1.0
+        if world.is_under_way:
+            self._memory.give_up_route()
         is_as_planned, passed = self._memory.arrive(world.pose, self._settings.arrival_tolerance_m)
         if self._memory.follow(self._graph, world.graph):
             self._search.reconsider()
@@ -98,7 +116,7 @@ class GroundedPolicy:
         else:
             self._progress = Progress([each.motion for each in state.subgoals], world.pose, self._set_off_from)
         progress = self._progress
-        self._search.arrive(world.pose, is_as_planned, world.graph.floor_m2)
+        self._search.arrive(world.pose, is_as_planned, world.graph.floor_m2, share)
         routes = Routes(world, self._memory.blocked, Keepout(world.graph, state.avoided), self._stop_m)
         now = Situation(world, state.subgoals, routes, progress, self._search, self._memory)
 
@@ -111,7 +129,7 @@ class GroundedPolicy:
         if isinstance(choice.decision, Stop):
             choice = arrival.conclude(now, choice, choice.decision)
         self._search = now.search
-        self._memory.set_off(choice.decision)
+        self._memory.set_off(world.pose, choice.decision)
         if isinstance(choice.decision, Go):
             self._set_off_from = progress.home
         nodes, edges = self._memory.annotated(world.graph, choice.options)

@@ -20,11 +20,12 @@ from vln_ros.core.types import (
     ScoredGraph,
     Waypoint,
 )
+from vln_ros.policy.looking import WORTH_SEEING_M2
 from vln_ros.policy.routing.closures import closed_since, is_on_the_floor
 from vln_ros.policy.routing.routes import node_id
-from vln_ros.policy.scoring import WORTH_SEEING_M2
 
 _ON_A_NODE_M = 1.0  # A place farther than this from every node is on floor that cannot be reached now.
+_LEAST_SHARE = 0.2  # So that steps which get nowhere still use up a budget.
 _CLOSED = "closed"
 
 
@@ -41,7 +42,8 @@ class Memory:
     Attributes:
         failures: The base's, where the map shows free floor.
         closed: Where a way led on that the map now shows closed. `checked` are those that it has gone back to.
-        swept: Where an exploration that is not finished has turned right round. The next one goes on from there.
+        swept: The floor that an exploration which is not finished has looked over. The next one goes on from there.
+        route: That of the drive under way.
     """
 
     def __init__(self, known: ScoredGraph | None) -> None:
@@ -53,28 +55,38 @@ class Memory:
         self.closed = [node.position for node in nodes if node.id.startswith(_CLOSED)]
         self.checked: list[Array] = []
         self.has_just_failed = False
-        self._route: tuple[Waypoint, ...] = ()
+        self.route: tuple[Waypoint, ...] = ()
+        self._route_m = 0.0
 
     @property
     def blocked(self) -> list[Array]:
         return [each.waypoint for each in self.failures]
 
-    def set_off(self, decision: Decision) -> None:
-        self._route = decision.route if isinstance(decision, Go) else ()
+    def set_off(self, pose: Pose, decision: Decision) -> None:
+        self.route = decision.route if isinstance(decision, Go) else ()
+        self._route_m = self._left_m(pose)
+
+    def share_driven(self, pose: Pose) -> float:
+        """Of the route under way."""
+        return max(1 - self._left_m(pose) / max(self._route_m, THERE_M), _LEAST_SHARE)
+
+    def give_up_route(self) -> None:
+        """It has not failed."""
+        self.route = ()
 
     def correct(self, moved: Correction) -> None:
-        """Follow the map. The route under way is given up, and has not failed."""
+        """Follow the map. The route under way is given up."""
         for points in (self.visited, self.looked, self.swept, self.closed, self.checked):
             points[:] = moved.points(points)
         self.failures = [Failure(*moved.points(each)) for each in self.failures]
-        self._route = ()
+        self.give_up_route()
 
     def arrive(self, pose: Pose, tolerance_m: float) -> tuple[bool, list[Array]]:
         """Note how far along its route the robot got, and what stopped it.
 
         Returns whether it got to the end, and the [2] waypoints that it passed before the last one that it reached.
         """
-        stops = [each.pose.position for each in self._route]
+        stops = [each.pose.position for each in self.route]
         reached = max((n for n, at in enumerate(stops, 1) if math.dist(at[:2], pose.xy) <= tolerance_m), default=0)
         self.visited.append(pose.position)
         self.has_just_failed = reached < len(stops)
@@ -122,6 +134,9 @@ class Memory:
         nodes += [GraphNode(f"b{n}", at, NodeStatus.BLOCKED, math.nan) for n, at in enumerate(self.blocked)]
         nodes += [GraphNode(f"{_CLOSED}{n}", at, NodeStatus.BLOCKED, math.nan) for n, at in enumerate(self.closed)]
         return tuple(nodes), tuple(map(tuple, graph.edges.tolist()))
+
+    def _left_m(self, pose: Pose) -> float:
+        return math.dist(pose.xy, self.route[-1].pose.xy) if self.route else 0.0
 
 
 def _is_overcome(failure: Failure, graph: NavigationGraph) -> bool:

@@ -10,7 +10,9 @@ from vln_ros.core.types import Instance, Sighting, World
 
 _SAME_BOX_M = 0.15  # A new view moves the faces of a thing's box by less.
 _TALLER_M = 0.5  # What rises so much higher is something else, such as a corner of walls whose box takes in the place.
-_AS_GOOD_SHARE = 0.9  # Of the relevance. The same thing in a new place has as much, and so has a second of its kind.
+
+AS_GOOD_SHARE = 0.9
+"""Of a thing's relevance. The same thing in a new place has as much, and so has a second of its kind."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Remembered:
 
     def rules_out(self, relevance: float, world: World) -> bool:
         """Whether it has gone, and showed that the real thing fits far better than a match of this relevance."""
-        is_poorer = relevance < _AS_GOOD_SHARE * self.relevance
+        is_poorer = relevance < AS_GOOD_SHARE * self.relevance
         return self.best is not None and is_poorer and has_lost_its_top(self.best, world)
 
 

@@ -3,58 +3,44 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import FOUND, Instance
+from vln_ros.policy.looking import PATIENCE_M, WORTH_SEEING_M2, Views
 from vln_ros.policy.routing.routes import Routes, Spot
 from vln_ros.policy.settings import PolicySettings
-
-WORTH_SEEING_M2 = 1.0
-"""The least unseen floor that is worth a turn or a drive."""
 
 CERTAINTY_M = 60.0
 """The drive that a certain match is worth, against a hopeless one."""
 
-_HALF_GAIN_M2 = 10.0
 _SAME_VIEW_M, _NEW_VIEW_M = 0.75, 1.5  # From nearer than the first to an earlier stop, nothing new shows.
-_PATIENCE_M = 6.0  # A node this much farther away must promise e times as much.
-_SWEPT_M = 3.5  # What a full turn covers.
-_WORTH_SWEEPING_COUNT = 2.0  # Of nodes, each counting less the farther off it is.
 _VIEWING_M = 1.0, 2.4  # From these ranges a thing shows whole, and in detail.
 _FAIR_SEARCH_M = 12.0  # Unseen floor this far off is worth as much as a match in hand that is as likely as not.
 
 
-def frontiers(routes: Routes, value: Array, looked: Sequence[Array], settings: PolicySettings) -> Array:
+def frontiers(routes: Routes, views: Views, value: Array, looked: Sequence[Array], settings: PolicySettings) -> Array:
     """The logarithm of what each is worth as a place to search from, given the instruction's frontier value."""
-    unseen_m2 = np.maximum(routes.graph.unseen_m2.sum(axis=1), 1e-9)
-    gain = np.log(unseen_m2 / (unseen_m2 + _HALF_GAIN_M2))
-    is_spent = (unseen_m2 < WORTH_SEEING_M2) | (_gaps_m(routes, looked) < _SAME_VIEW_M)
-    return np.where(is_spent, -np.inf, gain + value - routes.cost_m(settings.uncertainty_weight) / _PATIENCE_M)
+    scores = views.worth() + value - routes.cost_m(settings.uncertainty_weight) / PATIENCE_M
+    return np.where((views.total_m2 >= WORTH_SEEING_M2) & is_new(routes, looked), scores, -np.inf)
 
 
-def as_relevance(frontier_score: float) -> float:
-    """The relevance of a match in hand that is worth as much as a search with this score."""
-    return FOUND + (_PATIENCE_M * frontier_score + _FAIR_SEARCH_M) / CERTAINTY_M
+def is_new(routes: Routes, looked: Sequence[Array]) -> Array:
+    """[P] whether each shows anything that does not show from some [3] points."""
+    return _gaps_m(routes, looked) >= _SAME_VIEW_M
 
 
-def room_middles(routes: Routes, value: Array, swept: Sequence[Array], stood: Sequence[Array]) -> Array:
-    """The same for a second pass, in which a full turn covers the floor round it, up to its room's walls.
+def novelty(routes: Routes, stood: Sequence[Array]) -> Array:
+    """[P] from 0 to 1, how much the view from each differs from those from some [3] points."""
+    return np.minimum(_gaps_m(routes, stood) / _NEW_VIEW_M, 1)
 
-    Seen floor does not mean seen things: a shelf beside a doorway shows only its side from there, and a kept map may be
-    out of date.
+
+def as_relevance(scores: Array, views: Views) -> float:
+    """The relevance of a match in hand that is worth as much as searching on, with these `frontiers`.
+
+    The turns are left out. They cost only time, and a wrong arrival is worse than a slow one.
     """
-    graph = routes.graph
-    tree = cKDTree(graph.positions)
-    pairs = tree.sparse_distance_matrix(tree, _SWEPT_M, output_type="ndarray")
-    pairs = pairs[graph.rooms[pairs["i"]] == graph.rooms[pairs["j"]]]
-    is_left = np.ones(len(graph), bool)
-    is_left[pairs["j"][np.isin(pairs["i"], [graph.nearest(each) for each in swept])]] = False
-    left = np.bincount(pairs["i"], (1 - pairs["v"] / _SWEPT_M) * is_left[pairs["j"]], len(graph))
-    novelty = np.minimum(_gaps_m(routes, stood) / _NEW_VIEW_M, 1)
-    scores = np.log(np.maximum(left, 1e-9)) + value + novelty - routes.distance_m / _PATIENCE_M
-    return np.where(is_left & (left >= _WORTH_SWEEPING_COUNT), scores, -np.inf)
+    return FOUND + (PATIENCE_M * float((scores - views.worth() + views.gain()).max()) + _FAIR_SEARCH_M) / CERTAINTY_M
 
 
 def viewpoints(routes: Routes, instance: Instance, beside: Spot, stood: Sequence[Array]) -> Array:
@@ -68,8 +54,8 @@ def viewpoints(routes: Routes, instance: Instance, beside: Spot, stood: Sequence
     told = (likeness * np.minimum(_VIEWING_M[1] / earlier_m, 1) ** 2).max(axis=1, initial=0)
     is_direct = graph.distances_m(beside.node) < range_m + _SAME_VIEW_M
     shows = (range_m >= _VIEWING_M[0]) & (range_m <= _VIEWING_M[1]) & (graph.rooms == instance.room) & is_direct
-    is_new = _gaps_m(routes, stood) >= _SAME_VIEW_M
-    return np.where(shows & is_new, -told - (routes.distance_m + range_m / 2) / 2, -np.inf)
+    cost_m = routes.distance_m + routes.setting_off_m() + range_m / 2
+    return np.where(shows & is_new(routes, stood), -told - cost_m / 2, -np.inf)
 
 
 def _gaps_m(routes: Routes, points: Sequence[Array]) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.types import Correction, Instance, Stop
+from vln_ros.core.types import THERE_M, Correction, Instance, Stop
 from vln_ros.policy.remembered import Remembered
 from vln_ros.policy.settings import PolicySettings
 
@@ -15,6 +15,7 @@ KNOWN_CLOSE_UP_PROB = 0.5
 """The least chance that a true match is still known from close by, where it no longer shows whole."""
 
 _INSPECTED_M = 2.6  # A thing that has been faced from this close will look no better from closer.
+_FACED_RAD = math.pi / 4
 _LEAST_FLOOR_M2 = 125.0  # A smaller floor has the budgets of this one.
 _FLOOR_A_STEP_M2, _FLOOR_A_LOOK_M2 = 2.5, 3.9  # A search that finds new floor more slowly than this runs out.
 _GOING_BACK_STEPS = 7  # Kept from the budget on that floor, for the drive to the best match.
@@ -36,9 +37,11 @@ class Search:
     Attributes:
         floor_m2: The most floor that it has known. The budgets grow with it.
         stood: Where each step was taken.
-        searched_from: Where it has looked round, or found nothing worth a turn.
+        steps, looks: How many steps it has taken, and from how many places it has searched. One on the move counts
+            as its `share` of the drive before it.
+        searched_from: Those places.
         first_pass: How many steps it took to see all the floor; 0 until it has.
-        swept: Where it has turned right round, on its second pass.
+        swept: The floor that it has looked over, on its second pass.
         inspected: Matches, once for each close look. `inspecting` is the one that it has set off to look at.
         set_aside: Matches that faded as it drove up to them.
         faced: Matches beside which it stood without seeing them, once for each try to.
@@ -52,6 +55,9 @@ class Search:
     limits: PolicySettings
     floor_m2: float = _LEAST_FLOOR_M2
     stood: list[Array] = field(default_factory=list)
+    steps: float = 0.0
+    looks: float = 0.0
+    share: float = 1.0
     searched_from: list[Array] = field(default_factory=list)
     first_pass: int = 0
     swept: list[Array] = field(default_factory=list)
@@ -68,23 +74,31 @@ class Search:
 
     def anew(self) -> "Search":
         """For what follows a stop on the way. The steps that have been taken still count."""
-        return Search(self.limits, self.floor_m2, self.stood)
+        return Search(self.limits, self.floor_m2, self.stood, self.steps)
 
     def after_exploring(self) -> "Search":
         """An exploration's steps count only against a limit that has been set."""
-        return Search(self.limits, self.floor_m2, self.stood if self.limits.max_steps else self.stood[-1:])
+        return self.anew() if self.limits.max_steps else Search(self.limits, self.floor_m2, self.stood[-1:], 1)
 
     def reconsider(self) -> None:
         """A way has opened, so a match that did not show may have been sought from the wrong side of a wall."""
         self.faced, self.refuted = [], []
 
-    def arrive(self, pose: Pose, as_planned: bool, floor_m2: float) -> None:
+    def arrive(self, pose: Pose, as_planned: bool, floor_m2: float, share: float = 1.0) -> None:
         """A step begins."""
         self.stood.append(pose.position)
-        self.floor_m2 = max(self.floor_m2, floor_m2)
-        if self.inspecting is not None and math.dist(self.inspecting[:2], pose.xy) <= _INSPECTED_M:
+        self.floor_m2, self.steps, self.share = max(self.floor_m2, floor_m2), self.steps + share, share
+        if self.inspecting is not None and _faces(pose, self.inspecting):
             self.inspected.append(self.inspecting)
         self.reached, self.aim, self.inspecting = self.aim if as_planned else None, None, None
+
+    def search_from(self, pose: Pose) -> bool:
+        """Count a place, and return True, unless it is the last one."""
+        if self.searched_from and math.dist(self.searched_from[-1], pose.position) < THERE_M:
+            return False
+        self.searched_from.append(pose.position)
+        self.looks += self.share
+        return True
 
     def correct(self, moved: Correction) -> None:
         """Follow the map. The move under way is given up."""
@@ -103,11 +117,11 @@ class Search:
     @property
     def has_steps(self) -> bool:
         going_back = _GOING_BACK_STEPS * self.floor_m2 / _LEAST_FLOOR_M2
-        return len(self.stood) < max(self.max_steps - going_back, self.max_steps / 2)
+        return self.steps < max(self.max_steps - going_back, self.max_steps / 2)
 
     @property
     def is_over(self) -> bool:
-        return self.is_settling or len(self.searched_from) >= self.max_looks or not self.has_steps
+        return self.is_settling or self.looks >= self.max_looks or not self.has_steps
 
     @property
     def enough(self) -> float:
@@ -116,7 +130,7 @@ class Search:
         if self.is_over:
             return self.on_this_floor(limits.min_relevance)
         late = self.on_this_floor(max(_LATE_PROB, limits.min_relevance))
-        spent = len(self.searched_from) / self.max_looks
+        spent = self.looks / self.max_looks
         return late + (limits.sure_relevance - late) * math.exp(-((_IMPATIENCE * spent) ** 2))
 
     def on_this_floor(self, relevance: float) -> float:
@@ -126,6 +140,10 @@ class Search:
         """
         odds = relevance / (1 - relevance) * self.floor_m2 / _LEAST_FLOOR_M2
         return min(odds / (1 + odds), self.limits.sure_relevance)
+
+
+def _faces(pose: Pose, thing: Array) -> bool:
+    return math.dist(thing[:2], pose.xy) <= _INSPECTED_M and abs(pose.turn_to(thing)) <= _FACED_RAD
 
 
 def count_near(points: list[Array], thing: Array) -> int:

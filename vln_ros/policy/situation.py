@@ -10,6 +10,7 @@ from vln_ros.core.types import FOUND, Decision, Instance, Mode, Outcome, Stop, S
 from vln_ros.policy.completion import Completion
 from vln_ros.policy.memory import Memory
 from vln_ros.policy.progress import Progress
+from vln_ros.policy.remembered import AS_GOOD_SHARE
 from vln_ros.policy.routing.routes import Routes, Spot
 from vln_ros.policy.scoring import CERTAINTY_M
 from vln_ros.policy.search import Search, count_near
@@ -80,12 +81,11 @@ class Situation:
 
     def _ranked(self) -> list[Match]:
         relevance, instances, heading_rad = self.targets.relevance(), self.world.instances, self.progress.heading_rad
-        # A weak match does not stand in for a good one that lies in a place to avoid, or behind a closed door.
+        # A poorer match does not stand in for a good one that lies in a place to avoid, or behind a closed door.
         is_barred = self.routes.keepout.is_closed.any() or self.memory.is_shut_out(self.world.graph)
-        is_found = is_barred and relevance.max(initial=0) >= FOUND
-        least = (
-            FOUND if is_found else min(self.search.limits.min_relevance, WORTH_A_LOOK_PROB, relevance.max(initial=0))
-        )
+        most = relevance.max(initial=0)
+        least = min(self.search.limits.min_relevance, WORTH_A_LOOK_PROB, most)
+        least = max(FOUND, AS_GOOD_SHARE * most) if is_barred and most >= FOUND else least
         best = [index for index in most_relevant(relevance) if relevance[index] >= least]
         spots = {index: self.routes.beside(instances[index]) for index in best}
         matches = [Match(instances[index], float(relevance[index]), spot) for index, spot in spots.items() if spot]

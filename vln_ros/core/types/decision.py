@@ -32,9 +32,14 @@ class Waypoint:
 
 @dataclass(frozen=True)
 class Go:
-    """Drive to each waypoint in turn, giving up at the first that cannot be reached."""
+    """Drive to each waypoint in turn, giving up at the first that cannot be reached.
+
+    Attributes:
+        may_pass: Whether the next step may be taken on the move, shortly before the last waypoint.
+    """
 
     route: tuple[Waypoint, ...]
+    may_pass: bool = False
 
     @property
     def goal(self) -> Waypoint:

@@ -43,6 +43,8 @@ class World:
         value_map: [N, VALUE_COLUMNS] float32 sample of the Gaussians round the robot, in the world frame.
         candidates: In a graph world, the neighbours of node 0 as the benchmark lists them. Empty on a robot.
         camera_height_m: How far above `pose` the views were taken.
+        is_live: Whether the world runs on its own clock, so that a turn costs time, and the camera streams on the way.
+        is_under_way: Whether the robot is still driving to the last waypoint, as a `Go` that `may_pass` allows.
     """
 
     episode: int
@@ -55,6 +57,8 @@ class World:
     candidates: tuple[Candidate, ...] = ()
     camera_height_m: float = 1.0
     named_places: Places = field(default_factory=Places)
+    is_live: bool = False
+    is_under_way: bool = False
 
     @property
     def place(self) -> str:

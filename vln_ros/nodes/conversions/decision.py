@@ -13,7 +13,7 @@ from vln_ros.nodes.conversions.basic import (
 def decision_message(decision: types.Decision, world: types.World) -> msg.Decision:
     message = msg.Decision(episode=world.episode, step=world.step, pose=pose_message(world.pose))
     if isinstance(decision, types.Go):
-        message.kind = msg.Decision.GO
+        message.kind, message.may_pass = msg.Decision.GO, decision.may_pass
         message.route = [msg.Waypoint(id=each.id, pose=pose_message(each.pose)) for each in decision.route]
     elif isinstance(decision, types.Look):
         message.kind, message.turns_rad = msg.Decision.LOOK, [float(each) for each in decision.turns_rad]
@@ -26,7 +26,8 @@ def decision_message(decision: types.Decision, world: types.World) -> msg.Decisi
 
 def read_decision(message: msg.Decision) -> types.Decision:
     if message.kind == msg.Decision.GO:
-        return types.Go(tuple(types.Waypoint(each.id, read_pose(each.pose)) for each in message.route))
+        route = tuple(types.Waypoint(each.id, read_pose(each.pose)) for each in message.route)
+        return types.Go(route, message.may_pass)
     if message.kind == msg.Decision.LOOK:
         return types.Look(tuple(message.turns_rad))
     return types.Stop(types.Outcome(message.outcome), message.confidence, message.object_id, message.message)

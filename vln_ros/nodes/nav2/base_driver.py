@@ -1,8 +1,9 @@
-"""Carrying out the policy's decisions on a robot: move, settle, and let perception see."""
+"""Carrying out the policy's decisions on a robot. Where it stops, it settles and lets perception see."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from enum import Enum, auto
 
 from vln_ros.core.geometry import Pose, wrap_angle
 from vln_ros.core.types import Go, Look
@@ -16,6 +17,14 @@ from vln_ros.nodes.settings import NodeSettings
 Check = Callable[[], None]
 
 _TURNED_RAD = 0.35
+
+
+class Leg(Enum):
+    """How the drive to one waypoint has gone."""
+
+    REACHED = auto()
+    UNDER_WAY = auto()
+    FAILED = auto()
 
 
 class Driver:
@@ -44,24 +53,27 @@ class Driver:
         """What keeps it from driving now, though it may pass."""
         return None
 
+    def halt(self) -> None:
+        """Stop a robot that `carry_out` has left under way."""
+
     def check_mobility(self, giving_up: bool) -> None:
         """Raise `Ended` if the fault lies with where the robot stands, and not with where it is to go."""
 
-    def carry_out(self, decision: Go | Look, check: Check) -> None:
-        """A move that fails ends the decision. The policy sees from the next pose how far the robot got."""
-        if isinstance(decision, Go):
-            for pose in (waypoint.pose for waypoint in decision.route):
-                if not self._go(pose, check):
-                    self._node.get_logger().warning(f"the robot did not reach ({pose.x:.2f}, {pose.y:.2f})")
-                    self.check_mobility(giving_up=False)
-                    return
-        elif self._ros.spin_action:
-            for turn_rad in decision.turns_rad:
-                turned = self._turn(turn_rad, check)
-                self.capture(check)
-                if not turned:
-                    self._node.get_logger().warning("the robot could not turn here, and goes on with what it has seen")
-                    return
+    def carry_out(self, decision: Go | Look, check: Check) -> Pose | None:
+        """A move that fails ends the decision. The policy sees from the next pose how far the robot got.
+
+        Returns the last waypoint if the robot is still on its way there, so that the next step is taken on the move.
+        """
+        if isinstance(decision, Look):
+            self._look(decision, check)
+            return None
+        for waypoint in decision.route:
+            leg = self._go(pose := waypoint.pose, decision.may_pass and waypoint is decision.goal, check)
+            if leg is Leg.FAILED:
+                self._node.get_logger().warning(f"the robot did not reach ({pose.x:.2f}, {pose.y:.2f})")
+                self.check_mobility(giving_up=False)
+                break
+        return pose if leg is Leg.UNDER_WAY else None
 
     def capture(self, check: Check) -> None:
         """Wait for perception to take up a frame from after the base has settled. In lockstep it has already."""
@@ -78,14 +90,30 @@ class Driver:
         if not self._node.wait_for(has_seen, self._ros.step_timeout_s, check):
             raise Ended(Code.NO_FRAMES, f"perception has mapped no new frame for {self._ros.step_timeout_s:g} s")
 
-    def _go(self, pose: Pose, check: Check) -> bool:
-        self._show(pose)
-        driven = self._drive(pose, check)
-        self.capture(check)
-        return driven and (self._ros.lockstep or self._is_at(pose))  # Nav2 may report success well short of its goal.
+    def _look(self, look: Look, check: Check) -> None:
+        self.halt()
+        for turn_rad in look.turns_rad if self._ros.spin_action else ():
+            turned = self._turn(turn_rad, check)
+            self.capture(check)
+            if not turned:
+                self._node.get_logger().warning("the robot could not turn here, and goes on with what it has seen")
+                return
+        if not look.turns_rad:
+            self.capture(check)
 
-    def _drive(self, pose: Pose, check: Check) -> bool:
-        return self._node.wait_for(lambda: self._is_at(pose), self._ros.goal_timeout_s, check)
+    def _go(self, pose: Pose, may_pass: bool, check: Check) -> Leg:
+        self._show(pose)
+        leg = self._drive(pose, may_pass, check)
+        if leg is Leg.UNDER_WAY:
+            return leg
+        self.capture(check)
+        return (
+            leg if self._ros.lockstep or self._is_at(pose) else Leg.FAILED
+        )  # Nav2 may succeed well short of its goal.
+
+    def _drive(self, pose: Pose, may_pass: bool, check: Check) -> Leg:
+        is_there = self._node.wait_for(lambda: self._is_at(pose), self._ros.goal_timeout_s, check)
+        return Leg.REACHED if is_there else Leg.FAILED
 
     def _turn(self, turn_rad: float, check: Check) -> bool:
         wanted = replace(self._pose, yaw=self._pose.yaw + turn_rad)

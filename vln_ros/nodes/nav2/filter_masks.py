@@ -21,6 +21,8 @@ _SLOWEST_PERCENT = 30.0
 _BORDER_M = 5.0  # More than a robot drives between two updates of Nav2's global costmap.
 _EVERYWHERE_M = 10_000.0
 _KEEPOUT_FILTER, _SPEED_FILTER_IN_PERCENT = 0, 1
+_SKIRT = 80
+_SLACK_M = 0.2  # How much of a corner a controller may cut.
 
 
 def filter_info(kind: str, mask_topic: str, header: Header) -> CostmapFilterInfo:
@@ -37,7 +39,8 @@ def keepout_mask(
     """It says nothing with -1, since 0 would make unknown space free.
 
     Nav2 does not inflate filters, so drops are grown by the robot's radius. Round the robot that margin is only very
-    costly: it may have found the drop from inside it, and must be able to leave.
+    costly: it may have found the drop from inside it, and must be able to leave. A controller that checks its whole
+    footprint stops at the margin's edge, along which a planner would lead it, so a costly skirt keeps paths off that.
 
     Args:
         grid: It must cover the drops.
@@ -45,19 +48,23 @@ def keepout_mask(
         robot: [2] where it stands, if that is known.
     """
     if len(drops):
-        grid = grid.padded(radius_m + cell_m + grid.cell_m).refined(_FINE_CELL_M)
+        grid = grid.padded(2 * radius_m + _SLACK_M + cell_m + grid.cell_m).refined(_FINE_CELL_M)
     excess = _excess(grid)
     levels = np.where(excess > 0, np.ceil(_MAX_KEEPOUT * excess), -1)
     if len(drops):
         touching_m = (cell_m + grid.cell_m) / 2
         margin_m, tree = radius_m + touching_m, cKDTree(drops)
-        rows, columns = _cells_round(grid, drops, margin_m)
+        skirt_m = margin_m + radius_m + _SLACK_M
+        rows, columns = _cells_round(grid, drops, skirt_m)
         centres = grid.origin + (np.column_stack([columns, rows]) + 0.5) * grid.cell_m
         over = tree.query(centres, p=math.inf)[0] < 0.99 * touching_m
-        near = tree.query(centres)[0] < margin_m
+        gaps_m = tree.query(centres)[0]
+        near = gaps_m < margin_m
         way_out = robot is not None and np.linalg.norm(centres - robot, axis=1) < margin_m + 2 * grid.cell_m
         levels[rows, columns] = np.select(
-            [over, near & way_out, near], [_LETHAL, _LAST_RESORT, _LETHAL], levels[rows, columns]
+            [over, near & way_out, near, gaps_m < skirt_m],
+            [_LETHAL, _LAST_RESORT, _LETHAL, _SKIRT],
+            levels[rows, columns],
         )
     return _mask(levels, grid, header)
 

@@ -21,6 +21,11 @@ _STAND_OFF_M, _WORTH_A_STOP_M = 1.1, 0.7  # The robot stops so far short to see 
 _AS_NEAR_M = 0.7  # A thing is reached from the floor that is nearest to its front, to within this.
 _FARTHEST_M = 1.5  # Floor farther than this from a thing is not beside it, unless the nodes lie as far apart.
 _NEARER_M = 0.4  # A metre's drive is worth it to end so much nearer.
+_RADIAN_M = 2.5  # With its stop, and the turn back.
+_CURVE_RAD = math.pi / 4  # A base takes a smaller change of course on the move.
+_OVERSHOOT_M = 0.7  # A robot under way will have passed what is so near by the time that it has decided.
+_LEG_M = 0.8  # The least stretch of a route that shows its direction.
+_AHEAD_RAD = 0.55  # A thing that lies so near the way that the robot drives shows without a stop.
 _OPTION_COUNT, _OPTIONS_APART_M = 4, 1.2
 
 
@@ -48,6 +53,7 @@ class Routes:
     def __init__(self, world: World, blocked: Sequence[Array], keepout: Keepout, stop_m: float) -> None:
         self.graph, self.keepout = replace(world.graph, free_m=keepout.free_m), keepout
         self._pose, self._stop_m = world.pose, stop_m
+        self._is_live, self._is_under_way = world.is_live, world.is_under_way
         self._blocked = np.reshape(blocked, (-1, 3))
         is_closed = (self._is_blocked(self.graph.positions) | keepout.is_closed) & (np.arange(len(self.graph)) > 0)
         self._edges, edge_m = self._with_shortcuts()
@@ -64,6 +70,26 @@ class Routes:
         """[P] the same as `distance_m`, with geometric uncertainty making each edge longer."""
         stretch = 1 + uncertainty_weight * self.graph.uncertainty[self._edges].mean(axis=1)
         return shortest_paths(len(self.graph), self._edges, stretch * self._edge_m, 0)[0]
+
+    @property
+    def radian_m(self) -> float:
+        """The drive that is worth as much as a radian on the spot. Where the world waits, a turn costs nothing."""
+        return _RADIAN_M if self._is_live else 0.0
+
+    def setting_off_m(self) -> Array:
+        """[P] the drive that is worth as much as the turn on the spot with which the route to each node begins."""
+        first = np.where(self._parents > 0, self._parents, np.arange(len(self.graph)))
+        while (first[first] != first).any():
+            first = first[first]
+        dx, dy, _ = (self.graph.positions[first] - self.graph.positions[0]).T
+        turn_rad = np.arccos(np.cos(np.arctan2(dy, dx) - self._pose.yaw))
+        turn_rad[self._is_under_way & (self.distance_m < _OVERSHOOT_M)] = math.pi
+        return self.radian_m * np.maximum(turn_rad - _CURVE_RAD, 0)
+
+    def arrival_rad(self) -> Array:
+        """[P] the heading with which the route to each node ends."""
+        dx, dy, _ = (self.graph.positions[1:] - self.graph.positions[self._parents[1:]]).T
+        return np.append(self._pose.yaw, np.arctan2(dy, dx))
 
     def best_apart(self, scores: Array) -> dict[int, float]:
         """Of the nodes that are worth a drive, a few with the best [P] scores that are not side by side, best first."""
@@ -119,10 +145,11 @@ class Routes:
         return self._go(spot, min(max(past_m, _MIN_HOP_M), within_m), facing)
 
     def to_pose(self, spot: Spot, yaw: float | None) -> Go | None:
-        """The same, ending with a yaw if this move gets there."""
+        """The same, ending with a stop, and with a yaw, if this move gets there."""
         go = self.to_spot(spot)
-        if go is None or yaw is None or math.dist(go.goal.pose.position, spot.point) > 1e-6:
+        if go is None or math.dist(go.goal.pose.position, spot.point) > 1e-6:
             return go
+        yaw = go.goal.pose.yaw if yaw is None else yaw
         return Go((*go.route[:-1], replace(go.goal, pose=replace(go.goal.pose, yaw=wrap_angle(yaw)))))
 
     def up_to(self, spot: Spot, thing: Array) -> Go | None:
@@ -159,7 +186,20 @@ class Routes:
             dx, dy, _ = facing - point if facing is not None and number == len(stops) else point - before
             x, y, z = (before := point).tolist()
             route.append(Waypoint(node_id(graph, node), Pose(x, y, math.atan2(dy, dx), z)))
+        # A way round a place to avoid is known to be clear only from where the robot stands.
+        if route and self._is_live and not self.keepout.is_named:
+            end, left_m = route[-1], spot.distance_m - within_m
+            onward = replace(end.pose, yaw=self._last_leg_rad(path, end.pose, within_m))
+            shows_ahead = left_m > 0 and abs(wrap_angle(onward.yaw - end.pose.yaw)) < _AHEAD_RAD
+            if facing is None or left_m > _STAND_OFF_M + THERE_M or shows_ahead:
+                return Go((replace(end, pose=onward),), may_pass=True)
         return Go(tuple(route)) if route else None
+
+    def _last_leg_rad(self, path: list[int], end: Pose, within_m: float) -> float:
+        """The heading with which the base comes to the end of a move."""
+        passed = self.graph.positions[path][self.distance_m[path] < within_m, :2]
+        dx, dy = end.xy - [self._pose.xy, *passed[np.linalg.norm(passed - end.xy, axis=1) >= _LEG_M]][-1]
+        return math.atan2(dy, dx)
 
     def _doorway(self, path: list[int]) -> tuple[int, int] | None:
         """The nodes on each side of a path's first."""

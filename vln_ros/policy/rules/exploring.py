@@ -1,37 +1,36 @@
 """The executive's rule for mapping the whole floor, with nothing to find."""
 
-import math
-
 import numpy as np
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import Action, Look, Mode, NavigationGraph, Outcome, Stop
-from vln_ros.policy import scoring
-from vln_ros.policy.rules import modes, retrying
+from vln_ros.policy import coverage, scoring
+from vln_ros.policy.looking import WORTH_SEEING_M2, Views
+from vln_ros.policy.rules import retrying
 from vln_ros.policy.situation import Choice, Situation, failure
 
 _STEPS_A_M2 = 4  # A drive and a look for every node. Only a robot that goes in circles needs more.
-_MIDDLE_OFFSET = 4.0  # Makes the middle of a room about as good as a frontier from which a roomful shows.
 _NO_OVERLAP_M = 8.0  # Nodes this far apart have none of the same floor in sight.
 
 
 def map_the_floor(now: Situation) -> Choice | None:
-    """Look at all the unseen floor and turn right round in each room, taking whichever is handier first."""
+    """Look at all the unseen floor, and over each room from close by. Every view is worth its turn here."""
     if now.progress.motion.action is not Action.EXPLORE:
         return None
     routes, search, memory, graph = now.routes, now.search, now.memory, now.world.graph
-    if len(search.stood) >= (search.limits.max_steps or _STEPS_A_M2 * search.floor_m2):
+    if search.steps >= (search.limits.max_steps or _STEPS_A_M2 * search.floor_m2):
         return Choice(Mode.DONE, Stop(Outcome.OUT_OF_STEPS, 0.0), _tally(now))
-    if look := retrying.look_at_the_doorway(now) or modes.look(now):
+    if look := retrying.look_at_the_doorway(now):
         return look._replace(reason=_tally(now))
-    no_value = np.zeros(len(graph))
-    frontiers = scoring.frontiers(routes, no_value, memory.looked, search.limits)
-    middles = scoring.room_middles(routes, no_value, memory.swept, ()) - _MIDDLE_OFFSET
-    if middles.max() > frontiers.max() and routes.distance_m[middles.argmax()] < modes.AS_GOOD_M:
-        memory.swept.append(graph.positions[middles.argmax()])
-        count = now.world.views_in_a_turn
-        return Choice(Mode.LOOK, Look((math.tau / count,) * (count - 1)), _tally(now))
-    options = routes.best_apart(np.maximum(frontiers, middles))
+    coverage.cover(memory.swept, now.world)
+    unseen_m2 = graph.unseen_m2 * scoring.is_new(routes, memory.looked)[:, None]
+    views = Views(now.world, routes, np.maximum(unseen_m2, coverage.uncovered_m2(graph, memory.swept)))
+    if search.search_from(now.world.pose):
+        memory.looked.append(now.world.pose.position)
+        if turns_rad := views.all_turns_rad():
+            return Choice(Mode.LOOK, Look(turns_rad), _tally(now))
+    scores = scoring.frontiers(routes, views, np.zeros(len(graph)), search.searched_from, search.limits)
+    options = routes.best_apart(scores)
     if options and (go := routes.to_node(next(iter(options)))):
         return Choice(Mode.EXPLORE, go, _tally(now), options=options)
     if again := retrying.try_again(now):
@@ -53,8 +52,11 @@ def _tally(now: Situation) -> str:
 def _unseen_m2(now: Situation) -> float:
     """The least that is left to see from where the robot may go, whether or not the base has failed to get there."""
     routes = now.unblocked_routes()
-    is_left = np.isfinite(scoring.frontiers(routes, np.zeros(len(routes.graph)), now.memory.looked, now.search.limits))
-    return _sum_apart(routes.graph, routes.graph.unseen_m2.sum(axis=1) * is_left)
+    unseen_m2 = routes.graph.unseen_m2.sum(axis=1)
+    is_left = (
+        (unseen_m2 >= WORTH_SEEING_M2) & scoring.is_new(routes, now.memory.looked) & np.isfinite(routes.distance_m)
+    )
+    return _sum_apart(routes.graph, unseen_m2 * is_left)
 
 
 def _sum_apart(graph: NavigationGraph, areas_m2: Array) -> float:

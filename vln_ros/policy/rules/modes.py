@@ -1,25 +1,21 @@
 """The executive's rules for finding a landmark. Each gives what its mode would do, or None if it does not apply."""
 
 import math
-from itertools import pairwise
+from collections.abc import Sequence
 
-import numpy as np
-
-from vln_ros.core.geometry import wrap_angle
+from vln_ros.core.geometry import Array
 from vln_ros.core.types import FOUND, PLAUSIBLE, THERE_M, Look, Mode, Outcome, Stop, TargetKind
-from vln_ros.policy import scoring
+from vln_ros.policy import coverage, scoring
+from vln_ros.policy.looking import Views
 from vln_ros.policy.search import KNOWN_CLOSE_UP_PROB, Aim, count_near
 from vln_ros.policy.situation import WORTH_A_LOOK_PROB, Choice, Match, Situation, failure
-
-AS_GOOD_M = 0.5
-"""A node this near shows what shows from here."""
 
 _HANDY_M = 4.0  # A match that is less than plausible is worth a look only if it is this near.
 _UNCERTAIN = 0.4  # The semantic uncertainty from which a match gets a second look.
 
 
 def run_out_of_steps(now: Situation) -> Choice | None:
-    if len(now.search.stood) < now.search.max_steps:
+    if now.search.steps < now.search.max_steps:
         return None
     return Choice(
         Mode.DONE, Stop(Outcome.OUT_OF_STEPS, 0.0), "It has taken all the steps that policy.max_steps allows."
@@ -58,32 +54,32 @@ def approach_or_inspect(now: Situation) -> Choice | None:
 
 def look(now: Situation) -> Choice | None:
     """Once at each stop, turn to the views that would show enough unseen floor. It counts even if there are none."""
-    pose, looks, count = now.world.pose, now.search.searched_from, now.world.views_in_a_turn
-    if looks and math.dist(looks[-1], pose.position) < THERE_M:
-        return None
-    looks.append(pose.position)
-    now.memory.looked.append(pose.position)
-    unseen_m2 = now.world.graph.unseen_m2[0]
-    bearings = (np.arange(len(unseen_m2)) + 0.5) * math.tau / len(unseen_m2) - pose.yaw
-    by_view_m2 = np.bincount(np.rint(bearings / math.tau * count).astype(int) % count, unseen_m2, count)
-    wanted = [view for view in range(1, count) if by_view_m2[view] >= scoring.WORTH_SEEING_M2]
-    turns_rad = tuple(wrap_angle((b - a) * math.tau / count) for a, b in pairwise([0, *wanted]))
-    return Choice(Mode.LOOK, Look(turns_rad), "There is floor round it that it has not seen.") if wanted else None
+    return (
+        _look(now, Views(now.world, now.routes, now.world.graph.unseen_m2).all_turns_rad())
+        if now.search.search_from(now.world.pose)
+        else None
+    )
 
 
 def explore(now: Situation) -> Choice | None:
-    """Search from the most promising node. With nothing left unseen, and no match to speak of, sweep the rooms."""
+    """Search from the most promising node, or from here if a look promises more than any drive.
+
+    With nothing left unseen, and no match to speak of, sweep the rooms.
+    """
     search, best, is_stop = now.search, now.best_match(), now.progress.is_stop
+    is_new_place = search.search_from(now.world.pose)
     if search.is_over if is_stop else not search.has_steps:
         return None
-    scores = scoring.frontiers(now.routes, now.targets.frontier_value(), now.memory.looked, search.limits)
-    options = now.routes.best_apart(scores)
-    if not options:
+    views = Views(now.world, now.routes, now.world.graph.unseen_m2)
+    turns_rad, scores = _look_or_drive(now, views, now.targets.frontier_value(), now.memory.looked)
+    if is_new_place and (turns_rad or not views.all_turns_rad()) and (choice := _look(now, turns_rad)):
+        return choice
+    if not (options := now.routes.best_apart(scores)):
         return _sweep(now) if is_stop and not (best and best.relevance >= search.on_this_floor(PLAUSIBLE)) else None
     node = next(iter(options))
     if best:  # A fair match in hand beats a search that promises little.
         worth = best.relevance * (KNOWN_CLOSE_UP_PROB if count_near(search.set_aside, best.instance.position) else 1)
-        if worth >= max(search.on_this_floor(PLAUSIBLE), scoring.as_relevance(options[node])):
+        if worth >= max(search.on_this_floor(PLAUSIBLE), scoring.as_relevance(scores, views)):
             return _approach(now, best)
     go = now.routes.to_node(node)
     reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
@@ -103,6 +99,19 @@ def give_up(now: Situation) -> Choice:
     target, relevance = (best.instance.position, best.relevance) if best else (None, 0.0)
     reason = f"The search is over, and the best match has a relevance of only {relevance:.2f}."
     return failure(reason, 1 - relevance, target)
+
+
+def _look_or_drive(
+    now: Situation, views: Views, value: Array, looked: Sequence[Array]
+) -> tuple[tuple[float, ...], Array]:
+    """The turns that are worth making here, and the [P] scores of the nodes to drive to."""
+    scores = scoring.frontiers(now.routes, views, value, [*looked, now.world.pose.position], now.search.limits)
+    return views.turns_rad(scores.max() - value[0]), scores
+
+
+def _look(now: Situation, turns_rad: tuple[float, ...]) -> Choice | None:
+    now.memory.looked.append(now.world.pose.position)
+    return Choice(Mode.LOOK, Look(turns_rad), "There is floor round it that it has not seen.") if turns_rad else None
 
 
 def _approach(now: Situation, match: Match) -> Choice:
@@ -133,16 +142,19 @@ def _inspect(now: Situation, match: Match) -> Choice | None:
 
 
 def _sweep(now: Situation) -> Choice | None:
-    """Drive to the middle of a room that has not been swept, or turn right round there."""
-    search, routes, count = now.search, now.routes, now.world.views_in_a_turn
-    if now.world.graph.is_discrete:  # Each of its viewpoints was seen all round.
+    """Look over the rooms from close by, and from other places than the first time."""
+    search, world = now.search, now.world
+    if world.graph.is_discrete:  # Each of its viewpoints was seen all round.
         return None
     search.first_pass = search.first_pass or len(search.stood)
-    scores = scoring.room_middles(routes, now.targets.frontier_value(), search.swept, search.stood[: search.first_pass])
-    if not np.isfinite(scores[node := int(scores.argmax())]):
-        return None
-    reason = "It has seen all the floor, so it looks round each room from its middle before giving up."
-    if routes.distance_m[node] >= AS_GOOD_M and (go := routes.to_node(node)):
-        return Choice(Mode.EXPLORE, go, reason, options={node: float(scores[node])})
-    search.swept.append(search.stood[-1])
-    return Choice(Mode.LOOK, Look((math.tau / count,) * (count - 1)), reason)
+    coverage.cover(search.swept, world)
+    earlier, since = search.stood[: search.first_pass], search.stood[search.first_pass : -1]
+    value = now.targets.frontier_value() + scoring.novelty(now.routes, earlier)
+    views = Views(world, now.routes, coverage.uncovered_m2(world.graph, search.swept))
+    turns_rad, scores = _look_or_drive(now, views, value, since)
+    options = now.routes.best_apart(scores)
+    reason = "It has seen all the floor, so it looks over each room from close by before giving up."
+    if turns_rad and not (since and math.dist(since[-1], world.pose.position) < THERE_M):
+        return Choice(Mode.LOOK, Look(turns_rad), reason)
+    go = now.routes.to_node(next(iter(options))) if options else None
+    return Choice(Mode.EXPLORE, go, reason, options=options) if go else None

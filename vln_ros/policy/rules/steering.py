@@ -4,6 +4,7 @@ import math
 
 from vln_ros.core.types import THERE_M, Action, Look, Mode, Outcome, Stop, TargetKind
 from vln_ros.policy.routing.openings import Passage
+from vln_ros.policy.rules import modes
 from vln_ros.policy.situation import Choice, Situation, failure
 
 _SURVEY_M = 1.5  # The robot looks round this often while it counts openings, and trusts the count this far ahead.
@@ -36,6 +37,12 @@ def drive_to_a_place(now: Situation) -> Choice | None:
     if abs(math.dist(place.xy, here) - short_m) > tolerance_m:
         return failure("It can get no nearer to the place.", 1.0, place.position)
     return _done("It is as near to the place as it can get.")
+
+
+def look_for_the_way(now: Situation) -> Choice | None:
+    """Side turnings are counted, and a move is begun, with all the floor round the robot seen."""
+    is_moving = now.progress.end is not None and not now.world.is_under_way
+    return modes.look(now) if is_moving or now.progress.motion.target is TargetKind.OPENING else None
 
 
 def take_an_opening(now: Situation) -> Choice | None:
