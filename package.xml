@@ -17,6 +17,7 @@
   <depend>std_msgs</depend>
 
   <!-- torch and the other Python libraries come from pip: see pyproject.toml. -->
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>

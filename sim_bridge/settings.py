@@ -42,7 +42,12 @@ class SimSettings(Section):
     camera_fov_deg: float = Field(default=90.0, ge=10, le=150, description="Horizontal field of view of the camera.")
     image_width_px: int = Field(default=224, ge=16, le=2048, description="Width of the camera's images.")
     image_height_px: int = Field(default=224, ge=16, le=2048, description="Height of the camera's images.")
-    frame_spacing_m: float = Field(default=2.0, gt=0, description="Distance driven between frames on the way.")
+    frame_spacing_m: float = Field(default=2.0, gt=0, description="In lockstep, the drive between two frames.")
+    camera_rate_hz: float = Field(default=10.0, ge=1, le=60, description="In real time, frames a second.")
+    max_speed_m_s: float = Field(default=0.5, gt=0, le=3, description="The base's top speed.")
+    max_turn_rad_s: float = Field(default=1.0, ge=0.5, le=6, description="Its top rate of turn.")
+    acceleration_m_s2: float = Field(default=1.0, ge=0.1, description="In real time, how fast its speed changes.")
+    turn_acceleration_rad_s2: float = Field(default=3.2, ge=0.3, description="The same for its rate of turn.")
     goal_tolerance_m: float = Field(
         default=0.25, ge=0, le=5, description="How far short the base may stop when it does not fit at its goal."
     )

@@ -47,7 +47,6 @@ def drive(
 ) -> EpisodeRecord:
     """The agent is given the instruction, the frames and its pose, and nothing else."""
     robot.place(episode.start, episode.changes)
-    start_s = robot.time_s
     try:
         plan = agent.begin(episode.instruction, keep_map)
         stop = agent.answer(robot.pose)
@@ -66,8 +65,8 @@ def drive(
             agent.see(frame, robot.pose)
 
     stop = stop or run_episode(decide, carry_out)
-    duration_s = robot.time_s - start_s
-    return EpisodeRecord(episode.episode_id, episode.instruction, robot.path, tuple(steps), stop, plan, duration_s)
+    path, times_s, turned_rad = robot.track.path, robot.track.rows[:, 2], robot.track.turned_rad
+    return EpisodeRecord(episode.episode_id, episode.instruction, path, tuple(steps), stop, plan, times_s, turned_rad)
 
 
 def _frames(decision: Go | Look, robot: SimulatedRobot) -> Iterator[Frame]:

@@ -90,6 +90,8 @@ def trajectory(record: EpisodeRecord) -> dict[str, Any]:
         "message": record.stop.message,
         "confidence": round(float(record.stop.confidence), 4),
         "path": record.path.astype(float).round(4).tolist(),
+        "times_s": record.times_s.round(4).tolist(),
+        "turned_deg": round(math.degrees(record.turned_rad), 1),
     }
 
 

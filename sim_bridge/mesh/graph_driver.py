@@ -14,6 +14,7 @@ from std_srvs.srv import Trigger
 from sim_bridge.mesh.changes.script import changes_text
 from sim_bridge.mesh.episodes import Episode
 from sim_bridge.mesh.node import CHANGES, GET_DRIVEN_PATH, PLACE_ROBOT, SET_PARAMETERS
+from sim_bridge.mesh.pace import Pace
 from vln_ros.core.errors import VlnError
 from vln_ros.core.plans.json_form import plan_from_json
 from vln_ros.core.record import EpisodeRecord, StepRecord
@@ -21,7 +22,7 @@ from vln_ros.core.types import Outcome, Stop
 from vln_ros.msg import TopologicalGraph
 from vln_ros.nodes import topics
 from vln_ros.nodes.clients.instruction import InstructionClient
-from vln_ros.nodes.conversions.basic import pose_message, read_pose, read_time
+from vln_ros.nodes.conversions.basic import pose_message, read_pose
 from vln_ros.nodes.conversions.decision import read_decision, read_graph
 from vln_ros.nodes.conversions.instruction_state import read_state
 from vln_ros.nodes.conversions.world import read_pictures
@@ -31,11 +32,13 @@ from vln_ros.nodes.runtime.private_graph import PrivateGraph
 from vln_ros.srv import GetDrivenPath, MapFile, PlaceRobot
 
 _RECORDED = (topics.PICTURES, topics.INSTRUCTION_STATE, topics.GRAPH, topics.DECISION)
+_FAULTS_OF_THE_RUN = (Code.PERCEPTION_ERROR, Code.LANGUAGE_ERROR, Code.POLICY_ERROR, Code.SHUT_DOWN)
 
 
 class GraphDriver:
-    def __init__(self, graph: PrivateGraph) -> None:
+    def __init__(self, graph: PrivateGraph, pace: Pace = Pace.LOCKSTEP) -> None:
         self._graph, node = graph, graph.node
+        self._is_live, self._ended = pace is not Pace.LOCKSTEP, 0
         self._steps: dict[int, dict[str, Any]] = defaultdict(dict)
         for topic in _RECORDED:
             topic.subscribe(node, partial(self._keep, topic.name))
@@ -48,8 +51,6 @@ class GraphDriver:
         self._place = node.create_client(PlaceRobot, PLACE_ROBOT)
         self._path = node.create_client(GetDrivenPath, GET_DRIVEN_PATH)
         self._set = node.create_client(SetParameters, SET_PARAMETERS)
-        self._time_s = 0.0
-        topics.CLOCK.subscribe(node, lambda tick: setattr(self, "_time_s", read_time(tick.clock)))
 
     @property
     def map_id(self) -> int:
@@ -66,31 +67,56 @@ class GraphDriver:
     def save_map(self, name: str) -> None:
         self._ask(self._save, MapFile.Request(name=name))
 
-    def drive(self, episode: Episode, on_step: Callable[[StepRecord], None]) -> EpisodeRecord:
-        graph, start_s = self._graph, self._time_s
+    def place(self, episode: Episode) -> None:
         script = Parameter(CHANGES, value=changes_text(episode.changes)).to_parameter_msg()
-        if not (scripted := graph.call(self._set, SetParameters.Request(parameters=[script])).results[0]).successful:
+        scripted = self._graph.call(self._set, SetParameters.Request(parameters=[script])).results[0]
+        if not scripted.successful:
             raise VlnError(f"episode {episode.episode_id}: {scripted.reason}")
-        placed = graph.call(self._place, PlaceRobot.Request(pose=pose_message(episode.start)))
+        placed = self._graph.call(self._place, PlaceRobot.Request(pose=pose_message(episode.start)))
         if not placed.success:
             raise VlnError(f"episode {episode.episode_id}: {placed.message}")
-        self._instructions.send(episode.instruction)
+
+    def drive(self, episode: Episode, on_step: Callable[[StepRecord], None]) -> EpisodeRecord:
+        graph, instructions = self._graph, self._instructions
+        self.place(episode)
+        begun_s = graph.call(self._path, GetDrivenPath.Request()).times_s[-1] if self._is_live else 0.0
+        instructions.send(episode.instruction)
         steps: list[StepRecord] = []
-        graph.wait(lambda: self._instructions.result or self._steps[0])
+        graph.wait(lambda: instructions.result or self._steps[0])
         stop = self._answer()
         while stop is None:
-            steps.append(self._await_step(len(steps), episode))
-            on_step(steps[-1])
-            stop = steps[-1].decision if isinstance(steps[-1].decision, Stop) else None
-        graph.wait(lambda: self._instructions.result)
-        if steps:
+            if step := self._await_step(len(steps)):
+                steps.append(step)
+                on_step(step)
+                stop = step.decision if isinstance(step.decision, Stop) else None
+            else:
+                stop = self._cut_short(episode)
+        graph.wait(lambda: instructions.result)
+        result, driven = instructions.result, graph.call(self._path, GetDrivenPath.Request())
+        assert result
+        if steps and stop is steps[-1].decision:
             last = steps[-1].graph.episode, steps[-1].graph.step
             graph.wait(lambda: (self._known.episode, self._known.step) == last)
+        self._ended = max(self._ended, result.episode)
+        self._steps.clear()
+        return EpisodeRecord(
+            episode.episode_id,
+            episode.instruction,
+            np.column_stack([driven.x, driven.y]),
+            tuple(steps),
+            stop,
+            plan_from_json(result.plan) if result.plan else None,
+            np.maximum(np.array(driven.times_s) - begun_s, 0),
+            driven.turned_rad,
+        )
+
+    def _cut_short(self, episode: Episode) -> Stop:
+        """In real time, a robot that is stuck or has lost its camera fails one episode, and the run goes on."""
         result = self._instructions.result
-        plan = plan_from_json(result.plan) if result and result.plan else None
-        path = graph.call(self._path, GetDrivenPath.Request())
-        driven, duration_s = np.column_stack([path.x, path.y]), self._time_s - start_s
-        return EpisodeRecord(episode.episode_id, episode.instruction, driven, tuple(steps), stop, plan, duration_s)
+        assert result
+        if not self._is_live or result.code in _FAULTS_OF_THE_RUN:
+            raise VlnError(f"episode {episode.episode_id}: {result.message}")
+        return Stop(Outcome.STOPPED, 0.0, message=result.message)
 
     def _answer(self) -> Stop | None:
         """The ending of an instruction that is no drive, or that cannot be read."""
@@ -105,16 +131,19 @@ class GraphDriver:
             raise VlnError(answer.message)
 
     def _keep(self, name: str, message: Any) -> None:
-        self._steps[message.step][name] = message
+        if message.episode > self._ended:
+            self._steps[message.step][name] = message
 
-    def _await_step(self, step: int, episode: Episode) -> StepRecord:
-        def is_complete() -> bool:
+    def _await_step(self, step: int) -> StepRecord | None:
+        """None if the instruction ends with no decision of the policy's."""
+
+        def is_cut_short() -> bool:
             result = self._instructions.result
-            if result and result.code >= Code.CANCELED:
-                raise VlnError(f"episode {episode.episode_id}: {result.message}")
-            return len(self._steps[step]) == len(_RECORDED)
+            return bool(result and result.code >= Code.CANCELED)
 
-        self._graph.wait(is_complete)
+        self._graph.wait(lambda: len(self._steps[step]) == len(_RECORDED) or is_cut_short())
+        if is_cut_short():
+            return None
         parts = self._steps.pop(step)
         pictures, state, graph, decision = (parts[topic.name] for topic in _RECORDED)
         return StepRecord(

@@ -1,27 +1,24 @@
 """The bridge node: a simulated robot in a mesh scene, behind the topics and Nav2 actions of a real one."""
 
-from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from nav2_msgs.action import NavigateToPose, Spin
 from pydantic import Field
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
-from rclpy.action.server import ServerGoalHandle
 from rclpy.parameter import Parameter
 
 from sim_bridge.house import generate_house
+from sim_bridge.mesh.bridge.actions import Nav2Actions
+from sim_bridge.mesh.bridge.lockstep import LockstepRobot
+from sim_bridge.mesh.bridge.real_time import RealTimeRobot
 from sim_bridge.mesh.changes.script import parse_changes
 from sim_bridge.mesh.robot import SimulatedRobot
 from sim_bridge.settings import Settings
 from sim_bridge.worlds import open_scene
 from vln_ros.core.errors import VlnError
-from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Pose
 from vln_ros.core.settings import Section
-from vln_ros.nodes.camera.lockstep import LockstepCamera
-from vln_ros.nodes.conversions.basic import read_pose, read_ros_pose
-from vln_ros.nodes.runtime.goals import Ending, GoalServer
+from vln_ros.nodes.conversions.basic import read_pose
 from vln_ros.nodes.runtime.worker import WorkerNode, run_node
 from vln_ros.nodes.settings import NodeSettings
 from vln_ros.srv import GetDrivenPath, PlaceRobot
@@ -41,19 +38,22 @@ class StartSettings(Section):
 
 class BridgeSettings(Settings, NodeSettings):
     scene: str = Field(default="", description="A glTF or OBJ file; empty for the generated house.")
+    real_time: bool = Field(default=False, description="The world runs on the clock, and waits for no frame's receipt.")
+    nav2: bool = Field(default=False, description="In real time, be only a robot, and leave the actions to Nav2.")
     start: StartSettings = StartSettings()
 
 
 class BridgeNode(WorkerNode[BridgeSettings]):
-    """Always in lockstep: the robot moves on only when perception has finished with its last frame."""
-
     def __init__(self, **options: Any) -> None:
         super().__init__("sim_bridge", BridgeSettings(), **options)
-        ros = self.settings.ros
-        self._camera, self._goals = LockstepCamera(self, ros), GoalServer(self)
-        self._goals.offer(NavigateToPose, ros.navigate_action, self._navigate)
-        if ros.spin_action:
-            self._goals.offer(Spin, ros.spin_action, self._spin)
+        settings = self.settings
+        self._player = (
+            RealTimeRobot(self, lambda: self._robot, settings.sim)
+            if settings.real_time or settings.nav2
+            else LockstepRobot(self, lambda: self._robot)
+        )
+        if not settings.nav2:
+            Nav2Actions(self, self._player)
         self.serve(PlaceRobot, PLACE_ROBOT, lambda request: self._place(read_pose(request.pose)))
         self.serve(GetDrivenPath, GET_DRIVEN_PATH, self._driven_path)
         about = "How the building changes after the next call to place_robot: an episode's `changes`, as JSON."
@@ -75,40 +75,15 @@ class BridgeNode(WorkerNode[BridgeSettings]):
 
     def _place(self, pose: Pose) -> PlaceRobot.Response:
         try:
-            self._robot.place(pose, parse_changes(self.get_parameter(CHANGES).value))
-            self._show([self._robot.capture()], self._check_running)
+            self._player.place(pose, parse_changes(self.get_parameter(CHANGES).value), self._check_running)
         except VlnError as error:
             return PlaceRobot.Response(success=False, message=str(error))
         return PlaceRobot.Response(success=True)
 
     def _driven_path(self, _: GetDrivenPath.Request) -> GetDrivenPath.Response:
-        x, y = self._robot.path.T.tolist()
-        return GetDrivenPath.Response(x=x, y=y)
-
-    def _navigate(self, goal: ServerGoalHandle) -> Ending:
-        def drive() -> Iterable[Frame]:
-            frame, world_frame = goal.request.pose.header.frame_id, self.settings.ros.world_frame
-            if frame != world_frame:
-                raise VlnError(f"the goal is in the frame {frame!r}, not {world_frame!r}")
-            return self._robot.navigate(read_ros_pose(goal.request.pose.pose))
-
-        return self._move(goal, drive), NavigateToPose.Result()
-
-    def _spin(self, goal: ServerGoalHandle) -> Ending:
-        return self._move(goal, lambda: self._robot.spin(goal.request.target_yaw)), Spin.Result()
-
-    def _move(self, goal: ServerGoalHandle, frames: Callable[[], Iterable[Frame]]) -> bool:
-        try:
-            self._goals.check(goal)
-            self._show(frames(), lambda: self._goals.check(goal))
-        except VlnError as error:
-            self.get_logger().info(f"gave up a goal: {error}")
-            return False
-        return True
-
-    def _show(self, frames: Iterable[Frame], check: Callable[[], None]) -> None:
-        for frame in frames:
-            self._camera.send(frame, self._robot.pose, lambda done: self.wait_for(done, check=check))
+        track = self._robot.track
+        x, y, times_s = track.rows.T.tolist()
+        return GetDrivenPath.Response(x=x, y=y, times_s=times_s, turned_rad=track.turned_rad)
 
     def _check_running(self) -> None:
         if self.closing:

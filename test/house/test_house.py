@@ -93,9 +93,9 @@ def test_episodes_can_be_done_and_not_by_standing_still(seed):
     robot, truths, judge = robot_in(house), house.episodes(3), Judge(house.floor, RobotSettings().radius_m)
     for truth in truths:
         robot.place(truth.episode.start)
-        assert verdict(judge, truth, robot.path).success is False
+        assert verdict(judge, truth, robot.track.path).success is False
         list(robot.navigate(Pose(*truth.route[-1])))
-        assert verdict(judge, truth, robot.path).success
+        assert verdict(judge, truth, robot.track.path).success
         assert f"the {truth.target.kind}" in truth.episode.instruction
     demo = truths[0]
     assert 6 <= distances_along(demo.route)[-1] <= 12

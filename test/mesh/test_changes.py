@@ -54,7 +54,7 @@ def test_a_thing_that_is_moved_shows_and_is_driven_round_in_its_new_place(robot)
     placed(robot, (1, 1.5, 0), {"move": PILLAR, "height_m": 2.5, "by": [0.4, -1.5]})
     assert ahead_m(robot) == pytest.approx(1, abs=0.01)
     list(robot.navigate(Pose(3.5, 1.5)))
-    assert np.abs(robot.path - (2.4, 1.5)).max(axis=1).min() > 0.5
+    assert np.abs(robot.track.path - (2.4, 1.5)).max(axis=1).min() > 0.5
     list(robot.navigate(Pose(2, 3)))
     assert robot.pose.xy == pytest.approx([2, 3])
 
@@ -73,7 +73,7 @@ def test_a_closed_door_shows_and_bars_the_way_until_it_opens(robot):
 def test_a_door_that_closes_during_a_drive_ends_it_but_never_closes_on_the_robot(robot):
     with pytest.raises(Unreachable, match="has closed"):
         list(placed(robot, (3, 1, 0), DOOR | {"from_s": 2}).navigate(Pose(5, 2)))
-    assert 3.5 < robot.path[:, 0].max() < 4
+    assert 3.5 < robot.track.path[:, 0].max() < 4
     wait(placed(robot, (4.05, 3, 0), DOOR | {"from_s": 2}), 1)
     list(robot.navigate(Pose(5, 2)))
     with pytest.raises(Unreachable):
@@ -136,7 +136,7 @@ def test_a_script_survives_as_text():
 
 def judged(robot, change, corners, goal, outcome=Outcome.ARRIVED, duration_s=20):
     path = resampled(np.array(corners, float), 0.05)
-    record = EpisodeRecord("a", "", path, (), Stop(outcome, 1), duration_s=duration_s)
+    record = EpisodeRecord("a", "", path, (), Stop(outcome, 1), times_s=np.linspace(0, duration_s, len(path)))
     return Judge(robot.floor, 0.18).verdict_after(
         read_changes([change]), robot.building, Goal(np.array([goal])), record
     )

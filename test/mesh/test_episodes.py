@@ -97,7 +97,8 @@ def test_a_file_over_the_limit_is_refused(tmp_path, monkeypatch):
 
 def test_only_an_arrival_counts_as_stopped(tmp_path):
     path = np.float32([[0, 0], [0.05, 0.01]])
-    records = [EpisodeRecord(outcome.name, "Go.", path, (), Stop(outcome, np.float32(0.7))) for outcome in Outcome]
+    timing = {"times_s": np.array([0, 0.1]), "turned_rad": np.pi}
+    records = [EpisodeRecord(each.name, "Go.", path, (), Stop(each, np.float32(0.7)), **timing) for each in Outcome]
     write_trajectories(tmp_path / "t.json", list(map(trajectory, records)))
     first, *others = json.loads((tmp_path / "t.json").read_text())
     assert first == {
@@ -107,6 +108,8 @@ def test_only_an_arrival_counts_as_stopped(tmp_path):
         "message": "",
         "confidence": 0.7,
         "path": [[0, 0], [0.05, 0.01]],
+        "times_s": [0, 0.1],
+        "turned_deg": 180,
     }
     assert {"not_found", "out_of_steps"} <= {entry["outcome"] for entry in others}
     assert not any(entry["stopped"] for entry in others)

@@ -87,7 +87,7 @@ def test_glass_is_still_in_the_way_and_stays_where_it_is(make_robot):
     before = robot.capture().depth_m
     assert 0.1 < np.isclose(before, 1).mean() < 0.9
     list(robot.navigate(Pose(5, 1.5)))
-    assert robot.path[:, 1].max() > 2.7
+    assert robot.track.path[:, 1].max() > 2.7
     robot.place(Pose(3, 1.5 + 8 / 32))
     assert np.mean(np.isclose(robot.capture().depth_m, 1)[:, 8:] == np.isclose(before, 1)[:, :-8]) > 0.99
 
@@ -112,7 +112,7 @@ def test_a_drifting_robot_renders_from_the_truth_and_speaks_in_its_belief(make_r
 
     ahead = robot.pose.matrix() @ (1, 0, 0, 1)
     list(robot.navigate(Pose(*ahead[:2])))
-    assert robot.path[-1] == pytest.approx([3, 1.5], abs=1e-4)
+    assert robot.track.path[-1] == pytest.approx([3, 1.5], abs=1e-4)
     assert robot.pose.xy == pytest.approx(ahead[:2], abs=0.1)
     robot.place(Pose(1, 2))
     assert robot.pose == robot.true_pose == Pose(1, 2)

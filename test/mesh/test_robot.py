@@ -36,7 +36,7 @@ def test_the_camera_is_a_setting(make_robot):
 def test_drives_through_the_door_without_touching_anything(robot, x0, y0, x1, y1, yaw):
     robot.place(Pose(x0, y0))
     list(robot.navigate(Pose(x1, y1, yaw)))
-    path = robot.path
+    path = robot.track.path
     assert (*path[0], *path[-1], robot.pose.yaw) == pytest.approx((x0, y0, x1, y1, yaw), abs=1e-6)
     assert np.linalg.norm(np.diff(path, axis=0), axis=1).max() <= 0.0501
     gaps_m = np.linalg.norm(path[:, None] - np.clip(path[:, None], OBSTACLES[:, 0], OBSTACLES[:, 1]), axis=-1)
@@ -48,13 +48,13 @@ def test_drives_through_the_door_without_touching_anything(robot, x0, y0, x1, y1
 def test_in_the_open_and_over_a_rug_it_drives_straight(robot, goal):
     robot.place(Pose(0.51, 0.8))
     list(robot.navigate(Pose(*goal)))
-    assert distances_along(robot.path)[-1] == pytest.approx(math.dist((0.51, 0.8), goal), rel=0.02)
+    assert distances_along(robot.track.path)[-1] == pytest.approx(math.dist((0.51, 0.8), goal), rel=0.02)
 
 
 def test_frames_come_on_the_way_and_at_the_goal_as_time_rises(make_robot):
     robot = make_robot(start=(0.5, 0.5, 0))
     frames = [robot.capture(), *robot.navigate(Pose(6, 0.5, 1)), *robot.spin(-0.5)]
-    assert len(frames) == 3 + (distances_along(robot.path)[-1] - 1) // 2
+    assert len(frames) == 3 + (distances_along(robot.track.path)[-1] - 1) // 2
     assert all(earlier.stamp_s < later.stamp_s for earlier, later in pairwise(frames))
     assert frames[-1].camera_to_world[:3, 2] == pytest.approx([math.cos(0.5), math.sin(0.5), 0])
 
@@ -68,7 +68,7 @@ def test_an_unreachable_goal_is_refused_before_it_moves(robot, goal):
     robot.place(Pose(1, 2))
     with pytest.raises(Unreachable):
         robot.navigate(Pose(*goal))
-    assert robot.path.tolist() == [[1, 2]]
+    assert robot.track.path.tolist() == [[1, 2]]
 
 
 def test_the_rounding_of_ros_messages_changes_nothing(robot):
@@ -98,7 +98,7 @@ def test_a_drive_can_be_abandoned_anywhere(make_robot):
     for _ in range(18):
         next(robot.navigate(Pose(4.4, 0.5)))
     assert robot.pose.x > 4
-    assert robot.pose.xy == pytest.approx(robot.path[-1])
+    assert robot.pose.xy == pytest.approx(robot.track.path[-1])
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from rclpy.parameter import Parameter
 from sim_bridge.benchmarks.bridge import PERCEIVED
 from sim_bridge.benchmarks.node import BridgeSettings as BenchmarkSettings
 from sim_bridge.mesh.node import BridgeNode, BridgeSettings
+from sim_bridge.mesh.real_nav2 import SERVERS
 from vln_ros.core.errors import VlnError
 from vln_ros.nodes import topics
 from vln_ros.nodes.language import LanguageNode
@@ -49,7 +50,9 @@ def launched(name, arguments, parameters=()):
 
     parameters = dict(parameters)
     for element in root.find("group"):
-        if element.tag == "set_parameter":
+        if element.tag == "let" and (not element.get("if") or text(element, "if") == "true"):
+            arguments[element.get("name")] = text(element, "value")
+        elif element.tag == "set_parameter":
             parameters |= value_of(element)
         elif element.tag == "include" and element.get("file").endswith(".xml"):
             given = {arg.get("name"): text(arg, "value") for arg in element}
@@ -76,6 +79,23 @@ def test_every_executable_takes_its_parameters_and_has_the_topics_that_are_remap
         assert {node.resolve_topic_name(old) for old in remappings} <= used
         assert remappings.get(topics.OBSERVATION.name, PERCEIVED.name) == PERCEIVED.name
         node.destroy_node()
+
+
+@pytest.mark.parametrize(("argument", "is_lockstep"), [("rviz", True), ("real_time", False), ("nav2", False)])
+def test_the_simulated_robot_and_the_stages_keep_the_same_time(argument, is_lockstep):
+    nodes = [parameters for _, parameters, _ in launched("sim.launch.xml", {argument: "true"})]
+    assert {(each["ros.lockstep"], each["use_sim_time"]) for each in nodes} == {(is_lockstep, is_lockstep)}
+    assert (nodes[-1]["real_time"] or nodes[-1]["nav2"]) != is_lockstep
+
+
+def test_the_launch_file_starts_the_nav2_that_vln_run_does():
+    (group,) = ElementTree.parse(ROOT / "launch/sim.launch.xml").iterfind("group[@if='$(var nav2)']")
+    assert {each.get("exec"): each.get("pkg") for each in group.iter("node")} == SERVERS
+    shipped, filters = (yaml.safe_load((ROOT / f"config/nav2_{name}.yaml").read_text()) for name in ("sim", "filters"))
+    for costmap, nested in filters.items():
+        own = shipped[f"/**/{costmap}"]["ros__parameters"]
+        assert own["robot_radius"] == NodeSettings().robot.radius_m
+        assert all(own[name].items() <= each.items() for name, each in nested[costmap]["ros__parameters"].items())
 
 
 def test_the_base_parameters_are_the_defaults_and_suit_every_node():

@@ -18,7 +18,7 @@ from tf2_msgs.msg import TFMessage
 from vln_ros.bench.hall import Hall
 from vln_ros.core.geometry import Pinhole, Pose, camera_pose
 from vln_ros.nodes import topics
-from vln_ros.nodes.camera.lockstep import camera_info_message
+from vln_ros.nodes.camera.publisher import camera_info_message
 from vln_ros.nodes.camera.tf import transform_message
 from vln_ros.nodes.conversions.basic import image_message, read_ros_pose, stamped_pose_message, time_message
 from vln_ros.nodes.runtime.worker import WorkerNode

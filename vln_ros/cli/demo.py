@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sim_bridge.mesh.course import Course
 from sim_bridge.mesh.map_use import MapUse
+from sim_bridge.mesh.pace import Pace
 from vln_ros.cli.common.checks import warn_of_slow_rendering
 from vln_ros.cli.common.driving import follow
 from vln_ros.cli.common.options import add_settings_flags, read_settings
@@ -27,4 +28,4 @@ def run(args: argparse.Namespace) -> None:
         own = replace(course.episodes[0], episode_id="demo", instruction=args.instruction)
         course = replace(course, episodes=[own])
     warn_of_slow_rendering(settings)
-    follow(course, settings, args.out, MapUse(), through_ros=True)
+    follow(course, settings, args.out, MapUse(), ros=Pace.LOCKSTEP)

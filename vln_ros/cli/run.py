@@ -8,6 +8,7 @@ from pathlib import Path
 from sim_bridge.mesh.course import Course
 from sim_bridge.mesh.episodes import Episode, read_episodes
 from sim_bridge.mesh.map_use import MapUse
+from sim_bridge.mesh.pace import Pace
 from sim_bridge.settings import Settings
 from vln_ros.cli.common.driving import follow
 from vln_ros.cli.common.options import add_settings_flags, read_settings
@@ -32,6 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keep-map", action="store_true", help="let each episode start with the map of those before")
     parser.add_argument("--jobs", type=int, default=1, metavar="N", help="drive N episodes at a time, in processes")
     parser.add_argument("--ros", action="store_true", help="run the four nodes as processes over DDS")
+    parser.add_argument("--real-time", action="store_true", help="with the nodes, in a world that does not wait")
+    parser.add_argument("--nav2", action="store_true", help="in real time, driven by the Nav2 that is installed")
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="for trajectories, scores and the report"
     )
@@ -44,6 +47,7 @@ def run(args: argparse.Namespace) -> None:
         raise VlnError(f"--jobs {args.jobs}: expected 1 to {_MAX_JOBS}")
     if args.jobs > 1 and args.keep_map:
         raise VlnError("--jobs cannot go with --keep-map, where each episode waits for the map of the one before")
+    pace = Pace.NAV2 if args.nav2 else Pace.REAL_TIME if args.real_time else Pace.LOCKSTEP if args.ros else None
     if args.episodes:
         episodes, goals = read_episodes(args.episodes)
         course = Course.given(args.scene, _chosen(episodes, args.only), settings, goals)
@@ -55,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
         course = replace(course, episodes=_chosen(course.episodes, args.only))
     else:
         raise VlnError(f"--count {args.count}: expected 1 to {_MAX_GENERATED}")
-    follow(course, settings, args.out, _map_use(args, settings), through_ros=args.ros, jobs=args.jobs)
+    follow(course, settings, args.out, _map_use(args, settings), ros=pace, jobs=args.jobs)
 
 
 def _map_use(args: argparse.Namespace, settings: Settings) -> MapUse:

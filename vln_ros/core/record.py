@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -34,7 +34,8 @@ class EpisodeRecord:
 
     Attributes:
         path: [N, 2] as driven.
-        duration_s: On the simulator's clock, from the start to the last frame.
+        times_s: [N] when it was at each point, on the simulator's clock, from 0 at the instruction to the end.
+        turned_rad: How far it turned on the spot, either way.
     """
 
     episode_id: str
@@ -43,4 +44,9 @@ class EpisodeRecord:
     steps: tuple[StepRecord, ...]
     stop: Stop
     plan: Plan | None = None
-    duration_s: float = 0.0
+    times_s: Array = field(default_factory=lambda: np.zeros(0))
+    turned_rad: float = 0.0
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times_s.max(initial=0))

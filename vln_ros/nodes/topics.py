@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 from action_msgs.msg import GoalStatusArray
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist
 from map_msgs.msg import OccupancyGridUpdate
 from nav2_msgs.msg import CostmapFilterInfo
-from nav_msgs.msg import GridCells, OccupancyGrid, Path
+from nav_msgs.msg import GridCells, OccupancyGrid, Odometry, Path
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image, PointCloud2
+from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 from unique_identifier_msgs.msg import UUID
@@ -89,10 +89,13 @@ LIVE_TF = TF._replace(qos=QoSProfile(depth=100, reliability=ReliabilityPolicy.BE
 TF_STATIC = Topic("/tf_static", TFMessage, _latched(100))
 CLOCK = Topic("/clock", Clock, QoSProfile(depth=1))
 
+CMD_VEL = Topic("cmd_vel", Twist, QoSProfile(depth=1))
+ODOMETRY = Topic("odom", Odometry, QoSProfile(depth=10))
+SCAN = Topic("scan", LaserScan, QoSProfile(depth=2))
 
-def filter_infos(kind: str) -> list[Topic]:
+
+def for_costmaps(topic: Topic) -> list[Topic]:
     """Also inside each costmap's namespace, which is where Humble and Jazzy look for a relative name."""
-    topic = FILTER_INFOS[kind]
     return [topic._replace(name=inside + topic.name) for inside in ("", "global_costmap/", "local_costmap/")]
 
 

@@ -19,7 +19,7 @@ from vln_ros.bench.measure import resident_mb
 from vln_ros.core.geometry import Pinhole, Pose, camera_pose
 from vln_ros.msg import FrameReceipt
 from vln_ros.nodes import topics
-from vln_ros.nodes.camera.lockstep import CAMERA_FRAME, camera_info_message
+from vln_ros.nodes.camera.publisher import CAMERA_FRAME, camera_info_message
 from vln_ros.nodes.camera.tf import transform_message
 from vln_ros.nodes.conversions.basic import image_message, read_time, time_message
 from vln_ros.nodes.runtime.private_graph import STAGE_MODULES, PrivateGraph

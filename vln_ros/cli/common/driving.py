@@ -11,6 +11,7 @@ from sim_bridge.mesh.course import Course
 from sim_bridge.mesh.episodes import Episode, Goal, trajectory
 from sim_bridge.mesh.judge import Judge, Verdict
 from sim_bridge.mesh.map_use import MapUse
+from sim_bridge.mesh.pace import Pace
 from sim_bridge.mesh.robot import SimulatedRobot
 from sim_bridge.settings import Settings
 from sim_bridge.worlds import open_scene
@@ -27,14 +28,14 @@ from vln_ros.report import Background, Report, top_down
 
 @dataclass(frozen=True)
 class _Run:
-    """All that a process needs to drive some of the episodes."""
+    """All that a process needs to drive some of the episodes. `ros` is None for the agent in this process."""
 
     scene_path: Path | None
     episodes: Sequence[Episode]
     goals: Mapping[str, Goal]
     settings: Settings
     maps: MapUse
-    through_ros: bool
+    ros: Pace | None
     background: Background
 
     def inputs(self) -> Iterator[bytes]:
@@ -42,6 +43,7 @@ class _Run:
         files = self.scene_path, self.maps.start, self.settings.checkpoint
         yield from (content_digest(Path(each).expanduser()).encode() if each else b"" for each in files)
         yield from (self.background.rgb.tobytes(), ascii((self.episodes, self.settings, self.maps.keep)).encode())
+        yield (self.ros or Pace.LOCKSTEP).value.encode()
         for name, goal in self.goals.items():
             yield ascii((name, goal.radius_m, [each.tolist() for each in (goal.points, *goal.via)])).encode()
 
@@ -68,10 +70,10 @@ class _Run:
         self, robot: SimulatedRobot, episodes: Iterable[Episode], on_step: Callable[[StepRecord], None]
     ) -> Generator[EpisodeRecord, None, None]:
         # Imported here: one way needs ROS and the other torch, and bad input is refused before either loads.
-        if self.through_ros:
+        if self.ros:
             from sim_bridge.mesh.graph_run import run_through_ros
 
-            yield from run_through_ros(self.scene_path, episodes, self.settings, self.maps, on_step)
+            yield from run_through_ros(self.scene_path, episodes, self.settings, self.maps, on_step, self.ros)
         else:
             from sim_bridge.mesh.drive import drive_all
             from vln_ros.agent import Agent
@@ -79,7 +81,7 @@ class _Run:
             yield from drive_all(Agent.from_settings(self.settings), robot, episodes, self.maps, on_step)
 
 
-def follow(course: Course, settings: Settings, out: Path, maps: MapUse, *, through_ros: bool, jobs: int = 1) -> None:
+def follow(course: Course, settings: Settings, out: Path, maps: MapUse, *, ros: Pace | None, jobs: int = 1) -> None:
     robot = SimulatedRobot(course.scene, settings.robot, settings.sim)
     for episode in course.episodes:
         try:
@@ -88,7 +90,7 @@ def follow(course: Course, settings: Settings, out: Path, maps: MapUse, *, throu
             raise VlnError(f"episode {episode.episode_id}: {error}") from None
     out.mkdir(parents=True, exist_ok=True)
     background, total = top_down(course.scene, settings.sim.floor_height_m), len(course.episodes)
-    run = _Run(course.scene_path, course.episodes, course.goals, settings, maps, through_ros, background)
+    run = _Run(course.scene_path, course.episodes, course.goals, settings, maps, ros, background)
     results = Results(out, Report(background), run.inputs())
     # The journal holds no maps, so an episode is driven again if its map is wanted.
     if maps.keep:

@@ -144,7 +144,8 @@ def _nav2_diagnoses(node: WorkerNode) -> Iterator[Diagnosis]:
 
     # Nav2 subscribes to the mask only once the perception node has sent the filter's info.
     keepout = (
-        node.resolve_topic_name(each.name) for each in (topics.MASKS["keepout"], *topics.filter_infos("keepout"))
+        node.resolve_topic_name(each.name)
+        for each in (topics.MASKS["keepout"], *topics.for_costmaps(topics.FILTER_INFOS["keepout"]))
     )
     listeners = (each.node_name for name in keepout for each in node.get_subscriptions_info_by_topic(name))
     if all("rviz" in name for name in listeners):

@@ -35,7 +35,7 @@ class FilterFeed:
         self._masks = {kind: topic.publisher(node) for kind, topic in topics.MASKS.items()}
         self._cells = topics.DROPS.publisher(node)
         for kind, mask in self._masks.items():
-            for topic in topics.filter_infos(kind):
+            for topic in topics.for_costmaps(topics.FILTER_INFOS[kind]):
                 topic.publisher(node).publish(filter_info(kind, mask.topic_name, self._header()))
         self._stage: Perception | None = None
         self._grid: UncertaintyGrid | None = None

@@ -9,8 +9,9 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import rclpy
@@ -33,16 +34,23 @@ _A_DAY_S = 86400.0
 
 
 def lockstep_parameters(settings: AgentSettings, **ros: Any) -> dict[str, Any]:
+    return stage_parameters(settings, lockstep=True, **ros) | {"use_sim_time": True}
+
+
+def stage_parameters(settings: AgentSettings, **ros: Any) -> dict[str, Any]:
     """A stage's parameters in a private graph. Silence is not timed there: a node's death is seen directly."""
     agent = {key: value for key, value in settings.flat().items() if key.split(".")[0] in AgentSettings.model_fields}
-    patient = {"lockstep": True, "start_timeout_s": _A_DAY_S, "silence_timeout_s": _A_DAY_S}
-    changed = RosSettings().changed(patient | ros)
-    return {**agent, **{key: value for key, value, _ in changed.walk("ros.")}, "use_sim_time": True}
+    changed = RosSettings().changed({"start_timeout_s": _A_DAY_S, "silence_timeout_s": _A_DAY_S} | ros)
+    return agent | {key: value for key, value, _ in changed.walk("ros.")}
 
 
 class _Child(NamedTuple):
     process: subprocess.Popen[bytes]
     output: IO[bytes]
+
+    def lines(self) -> list[str]:
+        number = self.output.fileno()  # Read in place, since the child writes at the same offset.
+        return os.pread(number, os.fstat(number).st_size, 0).decode(errors="replace").splitlines()
 
 
 class PrivateGraph:
@@ -83,12 +91,19 @@ class PrivateGraph:
         """Run a module's `main` as a node, and return its process id."""
         values = [f"{key}:={json.dumps(value, ensure_ascii=False)}" for key, value in parameters.items()]
         rules = [f"{old}:={new}" for old, new in (remappings or {}).items()]
-        command = [sys.executable, "-m", "vln_ros.nodes.runtime.child_process", module, *self.ros_arguments]
+        return self._spawn(name, module, [*_flags("-p", values), *_flags("-r", rules)])
+
+    def start_program(self, name: str, path: Path, params_files: Sequence[Path]) -> int:
+        """The same for a compiled node."""
+        return self._spawn(name, str(path.absolute()), _flags("--params-file", list(map(str, params_files))))
+
+    def _spawn(self, name: str, what: str, ros_arguments: list[str]) -> int:
+        command = [sys.executable, "-m", "vln_ros.nodes.runtime.child_process", what, *self.ros_arguments]
         output = tempfile.TemporaryFile()  # noqa: SIM115
         # In a session of its own, so that Ctrl-C reaches only this process, which then ends the nodes in good order.
         with _uninterrupted():
             process = subprocess.Popen(
-                [*command, *_flags("-p", values), *_flags("-r", rules)],
+                [*command, *ros_arguments],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
@@ -96,6 +111,10 @@ class PrivateGraph:
             )
             self._children[name] = _Child(process, output)
         return process.pid
+
+    def output(self, name: str) -> list[str]:
+        """The lines that a node has printed so far."""
+        return self._children[name].lines()
 
     def stop(self, name: str) -> None:
         process, output = self._children.pop(name)
@@ -133,8 +152,7 @@ def _flags(flag: str, values: list[str]) -> list[str]:
 
 
 def _cause_of_death(name: str, child: _Child) -> str:
-    child.output.seek(0)
-    status, lines = child.process.returncode, child.output.read().decode(errors="replace").splitlines()
+    status, lines = child.process.returncode, child.lines()
     # Not the log's lines, which begin with a bracket: a refusal and a traceback both end with their cause.
     cause = next((line for line in reversed(lines) if line.strip() and not line.startswith("[")), "it gave no reason")
     if status < 0:
