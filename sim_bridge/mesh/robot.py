@@ -12,7 +12,7 @@ from sim_bridge.mesh.faults import Noise, Panes, carried
 from sim_bridge.mesh.floor import Floor
 from sim_bridge.mesh.planner import Unreachable, distances_along
 from sim_bridge.mesh.scenes.scene import Scene
-from sim_bridge.mesh.track import Track
+from sim_bridge.mesh.track import STANDING_M_S, Track
 from sim_bridge.settings import SimSettings
 from vln_ros.core.errors import VlnError
 from vln_ros.core.frame import Frame
@@ -24,7 +24,6 @@ __all__ = ["ON_THE_SPOT_RAD", "SimulatedRobot", "Unreachable"]
 ON_THE_SPOT_RAD = math.pi / 4
 """A base turns on the spot to a way that lies farther aside than this, and drives a curve to any other."""
 
-_STANDING_M_S = 0.05  # A turn at a lower speed is one on the spot.
 _EXPOSURE_S = 0.1
 _LAST_STRETCH_M = 1.0
 
@@ -120,7 +119,7 @@ class SimulatedRobot:
         least_m = min(self._radius_m - self.floor.resolution_m / 2, clearance_m[self.floor.cells(here)])
         free = ends[clearance_m[self.floor.cells(ends)] >= least_m]
         end = max(free, key=lambda each: math.dist(each, here), default=here)
-        is_on_the_spot = math.dist(here, end) < _STANDING_M_S * duration_s
+        is_on_the_spot = math.dist(here, end) < STANDING_M_S * duration_s
         self._shift(turn_rad, end)
         self._wait(duration_s, turn_rad if is_on_the_spot else 0.0)
         return len(free) > 0

@@ -11,6 +11,7 @@ from sim_bridge.mesh.live import laser
 from sim_bridge.mesh.live.base import Base, Velocity
 from sim_bridge.mesh.live.pilots import Pursuer, Spinner
 from sim_bridge.mesh.planner import distances_along
+from sim_bridge.mesh.track import use_of_time
 from sim_bridge.settings import SimSettings
 from vln_ros.core.geometry import Pose, wrap_angle
 
@@ -83,6 +84,13 @@ def test_it_pursues_a_path_through_a_narrow_door(robot, x0, y0, x1, y1, yaw):
     assert math.dist(robot.pose.xy, (x1, y1)) < 0.15
     assert abs(wrap_angle(robot.pose.yaw - yaw)) < 0.15
     assert distances_along(robot.track.path)[-1] < 1.1 * distances_along(path)[-1]
+
+
+def test_the_use_of_time_is_pooled_over_episodes():
+    still = {"path": [[0, 0], [0, 0]], "times_s": [0, 2], "turned_deg": 30}
+    driven = {"path": [[0, 0], [0, 0], [0, 3]], "times_s": [0, 2, 8], "turned_deg": 15}
+    assert not use_of_time([still])
+    assert all(part in use_of_time([still, driven]) for part in ("40% of the time", "0.30 m/s", "15.0 degrees"))
 
 
 def test_the_laser_sees_walls_and_a_table_top_but_no_hole(robot):

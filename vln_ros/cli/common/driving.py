@@ -13,6 +13,7 @@ from sim_bridge.mesh.judge import Judge, Verdict
 from sim_bridge.mesh.map_use import MapUse
 from sim_bridge.mesh.pace import Pace
 from sim_bridge.mesh.robot import SimulatedRobot
+from sim_bridge.mesh.track import use_of_time
 from sim_bridge.settings import Settings
 from sim_bridge.worlds import open_scene
 from vln_ros.cli.common.results import Result, Results
@@ -122,6 +123,10 @@ def follow(course: Course, settings: Settings, out: Path, maps: MapUse, *, ros: 
     results.close()
     if totals := results.totals:
         show(totals)
+    if ros not in (None, Pace.LOCKSTEP) and (
+        use := use_of_time([each.trajectory for each in results.finished.values()])
+    ):
+        show(use)
     if maps.save_to:
         show(f"map: {maps.save_to.resolve()}")
     show(f"report: {(out / 'report.html').resolve()}")
