@@ -88,6 +88,19 @@ def test_a_look_alike_does_not_stand_in_for_a_thing_that_has_been_moved(monkeypa
     assert ends_by(flat.follow("find the sofa", (-1, 1, 3), True, moved), 0.6, -2)
 
 
+def test_a_fair_match_does_not_stand_in_for_a_sure_one_behind_a_closed_door(known, monkeypatch):
+    flat, relevance = Flat(SOFA, ("chair", 2, 2), has_ceiling=True), Targets.relevance
+    flat.agent.restore(load_map(known[1]))
+
+    def with_a_likeness(targets, index=None):
+        is_chair = np.array([each.feature @ meaning("chair") > 0.8 for each in targets._world.instances])
+        return np.where(is_chair, 0.75, relevance(targets, index))
+
+    monkeypatch.setattr(Targets, "relevance", with_a_likeness)
+    record = flat.follow("find the sofa", START, True, [DOOR])
+    assert record.stop.outcome is Outcome.NOT_FOUND
+
+
 def test_a_closed_door_is_an_honest_failure_and_leaves_nothing_once_it_is_seen_open(flat):
     shut = flat.follow("find the sofa", START, True, [DOOR])
     assert (shut.stop.outcome, shut.path[:, 0].min() > 0) == (Outcome.NOT_FOUND, True)

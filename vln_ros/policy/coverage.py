@@ -24,24 +24,20 @@ def cover(swept: list[Array], world: World) -> None:
     shows = range_m < NODE_SPACING_M
     for view in world.views:
         shows |= np.cos(bearings_rad - view.heading_rad) >= math.cos(view.fov_rad / 2)
-    swept += list(
-        graph.positions[shows & (range_m < _CLOSE_M) & (graph.rooms == graph.rooms[0]) & _is_left(graph, swept)]
-    )
+    is_close = (range_m < _CLOSE_M) & (graph.rooms == graph.rooms[0])
+    swept.extend(graph.positions[shows & is_close & _is_left(graph, swept)])
 
 
 def uncovered_m2(graph: NavigationGraph, swept: list[Array]) -> Array:
     """[P, B] as the graph's `unseen_m2`. Floor counts less the farther off it is."""
     left, sectors = np.flatnonzero(_is_left(graph, swept)), graph.unseen_m2.shape[1]
-    pairs = cKDTree(graph.positions).sparse_distance_matrix(
-        cKDTree(graph.positions[left]), _CLOSE_M, output_type="ndarray"
-    )
+    every, uncovered = cKDTree(graph.positions), cKDTree(graph.positions[left])
+    pairs = every.sparse_distance_matrix(uncovered, _CLOSE_M, output_type="ndarray")
     eyes, seen = pairs["i"], left[pairs["j"]]
     dx, dy, _ = (graph.positions[seen] - graph.positions[eyes]).T
     sector = np.floor(np.arctan2(dy, dx) / math.tau * sectors).astype(int) % sectors
-    area_m2 = (
-        NODE_SPACING_M**2 * np.minimum(2 * (1 - pairs["v"] / _CLOSE_M), 1) * (graph.rooms[eyes] == graph.rooms[seen])
-    )
-    return np.bincount(eyes * sectors + sector, area_m2, len(graph) * sectors).reshape(-1, sectors)
+    share = np.minimum(2 * (1 - pairs["v"] / _CLOSE_M), 1) * (graph.rooms[eyes] == graph.rooms[seen])
+    return np.bincount(eyes * sectors + sector, NODE_SPACING_M**2 * share, len(graph) * sectors).reshape(-1, sectors)
 
 
 def _is_left(graph: NavigationGraph, swept: list[Array]) -> Array:

@@ -54,11 +54,9 @@ def approach_or_inspect(now: Situation) -> Choice | None:
 
 def look(now: Situation) -> Choice | None:
     """Once at each stop, turn to the views that would show enough unseen floor. It counts even if there are none."""
-    return (
-        _look(now, Views(now.world, now.routes, now.world.graph.unseen_m2).all_turns_rad())
-        if now.search.search_from(now.world.pose)
-        else None
-    )
+    if not now.search.search_from(now.world.pose):
+        return None
+    return _look(now, Views(now.world, now.routes, now.world.graph.unseen_m2).all_turns_rad())
 
 
 def explore(now: Situation) -> Choice | None:
