@@ -59,7 +59,8 @@ def await_nav2(graph: PrivateGraph) -> None:
     while not _is_active(graph, client):
         errors = [line for name in SERVERS for line in graph.output(name) if line.startswith(("[ERROR]", "[FATAL]"))]
         if errors or time.monotonic() > deadline_s:
-            cause = errors[0].partition("]: ")[2] if errors else f"it is not active after {_START_S:g} s"
+            line = next(iter(errors or graph.output("lifecycle_manager")[-1:]), "").partition("]: ")[2]
+            cause = line if errors else f"after {_START_S:g} s its lifecycle manager has got no further than {line!r}"
             raise VlnError(f"Nav2 did not start with {_PARAMETERS}, which is for Jazzy: {cause}")
 
 
