@@ -32,8 +32,10 @@ def run_through_ros(
 
     # The node reaches no file outside its folder of maps.
     with TemporaryDirectory() as folder, PrivateGraph() as graph:
-        driver, parameters = GraphDriver(graph, pace), lockstep_parameters(settings, maps_folder=folder)
-        if pace is not Pace.LOCKSTEP:
+        driver = GraphDriver(graph, pace)
+        if pace is Pace.LOCKSTEP:
+            parameters = lockstep_parameters(settings, maps_folder=folder)
+        else:
             limits = {"max_episode_s": _NO_LIMIT, "max_episode_m": _NO_LIMIT}
             parameters = stage_parameters(settings, maps_folder=folder, autosave=False, **limits)
         if pace is Pace.NAV2:

@@ -99,7 +99,7 @@ class SimulatedRobot:
 
     def fits_at(self, points: Array) -> Array:
         """[...] whether the base has room at each of [..., 2] true points."""
-        return self._state.planner.areas[self.floor.cells(points)] > 0
+        return self._state.has_room_at(points)
 
     def plan(self, goal: Pose) -> Array:
         """[N, 2] true points that lead to a goal. Raises `Unreachable`."""

@@ -78,9 +78,9 @@ class State:
     def planner(self) -> Planner:
         return Planner(self.floor, self._building.robot.radius_m)
 
-    def has_room_at(self, xy: Array) -> bool:
-        """Whether the base fits at a [2] point."""
-        return bool(self.planner.areas[self.floor.cells(xy)])
+    def has_room_at(self, points: Array) -> Array:
+        """[...] whether the base fits at each of [..., 2] points."""
+        return self.planner.areas[self.floor.cells(points)] > 0
 
     def with_boxes(self, frame: Frame, changes: Sequence[Change], time_s: float) -> Frame:
         """A frame of `scene` at its true pose, with the added boxes and whoever is walking at that time."""
