@@ -19,3 +19,4 @@ uint16 outcome       # STOP: a result code of FollowInstruction, below 10.
 float64 confidence   # STOP: from 0 to 1.
 string object_id     # STOP: the object that the instruction names, if it asks for one.
 string message       # STOP: why it did not arrive, naming the subgoal that failed.
+Guess[] guesses      # STOP: if it is unsure, the likeliest candidates, best first.

@@ -13,3 +13,4 @@ float32[] word_weights    # How much each token counts; sums to 1 within each cl
 Matrix token_states       # A row for each token.
 SubgoalScores[] subgoals  # One for each clause; none from the learned stage.
 float32[] avoided         # From 0 to 1, whether each node lies in a place to avoid. Empty if the plan names none.
+Box[] to_examine          # Possible landmarks of which it wants close-ups, the most pressing first.

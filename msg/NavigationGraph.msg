@@ -12,3 +12,4 @@ uint32[] edge_ends
 float64[] edge_m      # by a drive of this length.
 
 float64 max_hop_m  # How far ahead a waypoint may lie.
+uint8[] kinds  # What sort of floor each node lies on.

@@ -8,6 +8,7 @@ BasePose pose
 View[] views
 NavigationGraph graph
 Instance[] instances
+CloseUp[] close_ups  # Those that have been asked for in this instruction.
 NamedPlace[] named_places
 Candidate[] candidates  # In a graph world, the neighbours as the benchmark lists them. Empty on a robot.
 

@@ -6,4 +6,5 @@ uint32 step     # From 0.
 
 string instruction
 string[] statuses  # As in the last step's TopologicalGraph.
+Box[] to_examine   # As in the last step's InstructionState.
 bool skip_value_map  # The policy reads none, so the Observation's may be empty.

@@ -13,6 +13,8 @@ bool is_in_room     # Whether its landmark is said to be in a certain room.
 
 float64 groundedness      # From 0 to 1, how well anything that has been seen fits it.
 float32[] instances       # From 0 to 1, the relevance of each instance as its target, or as a thing in its room.
+float32[] doubts          # From 0 to 1, how far a better view of each instance may change that.
+bool[] is_pending         # Whether each awaits a close-up that has been asked for.
 float32[] nodes           # From 0 to 1, whether each node lies in its room, or between its two landmarks.
 float32[] frontier_value  # The logarithm of how likely a search from each node is to serve it, and those that follow.
 BasePose[<=1] place       # Where its landmark is, if that is a named place.

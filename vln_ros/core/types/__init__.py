@@ -4,12 +4,14 @@ Ground truth has no field here. Letters in shapes: D is the encoder's width, L c
 V views, P nodes and E edges. Positions are [3] arrays in the world frame.
 """
 
+from vln_ros.core.types.close_up import Box, CloseUp, Crop
 from vln_ros.core.types.correction import JUMP_DEG, JUMP_M, Correction
 from vln_ros.core.types.decision import (
     THERE_M,
     Decision,
     Go,
     GraphNode,
+    Guess,
     Look,
     Mode,
     NodeStatus,

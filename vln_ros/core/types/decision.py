@@ -1,9 +1,10 @@
 """What the policy decides, and its account of why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 
 from vln_ros.core.geometry import Array, Pose
+from vln_ros.core.types.close_up import Box
 
 THERE_M = 0.3
 """A place this near is reached, and worth no drive. It is a little over Nav2's usual goal tolerance."""
@@ -15,6 +16,7 @@ class Outcome(IntEnum):
     ARRIVED = 0
     NOT_FOUND = 1
     OUT_OF_STEPS = 2
+    UNSURE = 7
     # These answer an instruction that asks for no drive, or for one that cannot be made.
     UNSUPPORTED = 3
     STOPPED = 4
@@ -54,13 +56,26 @@ class Look:
 
 
 @dataclass(frozen=True)
+class Guess:
+    """A thing that may be the one meant. `jpeg` is its picture, or empty if the map has none."""
+
+    box: Box
+    probability: float
+    jpeg: bytes = field(default=b"", repr=False)
+
+
+@dataclass(frozen=True)
 class Stop:
-    """End the episode here, with a confidence from 0 to 1. The policy leaves `message` to those who have the words."""
+    """End the episode here, with a confidence from 0 to 1. The policy leaves `message` to those who have the words.
+
+    An unsure ending has `guesses`, best first.
+    """
 
     outcome: Outcome
     confidence: float
     object_id: str = ""
     message: str = ""
+    guesses: tuple[Guess, ...] = ()
 
 
 Decision = Go | Look | Stop

@@ -15,6 +15,7 @@ from std_msgs.msg import Header
 from vln_ros import msg
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array, Pose
+from vln_ros.core.types import Box
 from vln_ros.sensors.transforms import rigid_transform
 
 
@@ -30,6 +31,14 @@ def read_time(stamp: Time) -> float:
 def point_message(xyz: Array, kind: Any = Point) -> Any:
     x, y, z = map(float, xyz)
     return kind(x=x, y=y, z=z)
+
+
+def box_message(box: Box) -> msg.Box:
+    return msg.Box(position=point_message(box.position), size_m=point_message(box.size_m, Vector3))
+
+
+def read_box(message: msg.Box) -> Box:
+    return Box(read_point(message.position), read_point(message.size_m))
 
 
 def read_point(point: Point | Vector3) -> Array:
