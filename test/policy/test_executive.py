@@ -46,12 +46,16 @@ def test_with_nothing_left_to_try_each_subgoal_fails_and_the_robot_does_not_pace
 
 
 def test_without_cgip_it_searches_for_a_landmark_that_is_not_there_and_with_it_goes_on():
-    def always_the_first(state):
-        return replace(state, clause_probs=np.float32([1, 0]))
-
     ways, things = [(-4, 0), (0.7, 0)], [("fridge", 1.5, 0)]
-    goals = [Stages(ROUTE, edit).step((0, 0), things, ways).goal.id for edit in (always_the_first, lambda state: state)]
+    goals = [Stages(ROUTE, **{"language.cgip": on}).step((0, 0), things, ways).goal.id for on in (False, True)]
     assert goals == ["-4,0", "0.7,0"]
+
+
+def test_without_cgip_it_does_not_go_back_to_a_subgoal_that_it_has_done():
+    stages = Stages(ROUTE, **{"language.cgip": False})
+    for x, ahead in [(0, 3), (3, 7.5), (7.5, 3)]:
+        decision = stages.step((x, 0), [SOFA, FRIDGE], [(ahead, 0)])
+    assert (decision.outcome, stages.statuses) == (Outcome.ARRIVED, ["done", "done"])
 
 
 @pytest.mark.parametrize(("gate", "goal"), [(0.5, "6,0"), (0.0, "0,-5")])

@@ -8,6 +8,10 @@ from vln_ros.core.settings import Section
 
 
 class LanguageSettings(Section):
+    cgip: bool = Field(
+        default=True,
+        description="Weigh the clauses by what is seen. Off, a clause ends only when it is carried out or given up.",
+    )
     progress_prior: bool = Field(
         default=True,
         description="Take the clauses in order. Off, the best-grounded of those left is active, as in S-EGIU.",

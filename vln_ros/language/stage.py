@@ -44,6 +44,9 @@ class GroundedLanguage:
         grounding = Grounding(self._matcher, world, self._settings.uncertainty_weight)
         as_first_read = [_relevance(each, grounding, world) for each in subgoals]
         clause_probs = self._cgip.update(world, subgoals, as_first_read, statuses).astype(np.float32)
+        if not self._settings.cgip:
+            begun = statuses.index(SubgoalStatus.ACTIVE) if statuses else 0
+            clause_probs = np.eye(len(subgoals), dtype=np.float32)[begun]
 
         visual = _in_view(world, grounding)
         word_relevance = self._fgip.relevance(visual)
