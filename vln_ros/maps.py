@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from vln_ros.core.device import resolve_device
 from vln_ros.core.geometry import Pose
 from vln_ros.core.types import Places
 from vln_ros.models.loading import load_text_encoder
@@ -41,7 +40,7 @@ class Map:
 
     @cached_property
     def _queries(self) -> MapQueries:
-        encoder = load_text_encoder(ModelSettings(encoder=self.saved.regions.encoder), resolve_device(self._device))
+        encoder = load_text_encoder(ModelSettings(encoder=self.saved.regions.encoder), self._device)
         return MapQueries(self.saved.gaussians, self.saved.regions, Matcher(encoder))
 
 

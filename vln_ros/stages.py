@@ -23,17 +23,17 @@ def load_perception(settings: AgentSettings) -> Perception:
 
 def load_language(settings: AgentSettings, token_ids: TokenIds | None = None) -> Language:
     """The learned stage if there is a checkpoint, and otherwise the grounded one. Only the first reads `token_ids`."""
-    device = resolve_device(settings.device)
     if settings.checkpoint:
         from vln_ros.language.reader import Reader
         from vln_ros.learned.language import LearnedLanguage
 
+        device = resolve_device(settings.device)
         return LearnedLanguage(_checkpoint(settings), settings.learned, device, token_ids, Reader(settings.language))
     from vln_ros.language.stage import GroundedLanguage
     from vln_ros.models.loading import load_text_encoder
     from vln_ros.models.matching import Matcher
 
-    return GroundedLanguage(settings.language, Matcher(load_text_encoder(settings.models, device)))
+    return GroundedLanguage(settings.language, Matcher(load_text_encoder(settings.models, settings.device)))
 
 
 def load_policy(settings: AgentSettings) -> Policy:

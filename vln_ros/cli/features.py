@@ -63,4 +63,5 @@ def _store(args: argparse.Namespace, settings: Settings) -> FeatureStore:
     if not args.maps:
         return FeatureStore(args.out, encoders, {})
     encoders |= dict.fromkeys(["value_maps", "uncertainty"], settings.models.encoder)
-    return FeatureStore(args.out, encoders, {k: v for k, v in settings.flat().items() if k.startswith(_MAP_SETTINGS)})
+    shaping = {k: v for k, v in settings.flat().items() if k.startswith(_MAP_SETTINGS) and not k.endswith("device")}
+    return FeatureStore(args.out, encoders, shaping)

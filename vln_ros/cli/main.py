@@ -27,6 +27,7 @@ _COMMANDS = {
     "bench furniture": "measure which generated furniture the image model knows by sight",
     "bench clauses": "measure the clauses against those of Fine-Grained R2R",
     "bench lifelong": "measure success, memory and speed over many instructions in a house that changes",
+    "bench memory": "measure the three nodes' memory with a full map and every model loaded",
     "bench soak": "measure the perception node under a flood of frames",
     "score": "score predictions on R2R, REVERIE, RxR or SOON",
     "export": "write generated houses as a dataset in Matterport3D's layout",

@@ -6,8 +6,8 @@ from functools import cache
 from vln_ros.core.errors import VlnError, first_line
 
 
-def resolve_device(setting: str) -> str:
-    """The torch device that the `device` setting stands for on this machine."""
+def resolve_device(setting: str, name: str = "device") -> str:
+    """The torch device that a setting stands for on this machine. `name` is the setting's, for an error."""
     import torch  # Here, so that commands that need no torch start without it.
 
     if setting == "auto":
@@ -15,7 +15,7 @@ def resolve_device(setting: str) -> str:
         usable = torch.cuda.is_available() and (torch.cuda.device_count() > 1 or _cuda_computes())
         return "cuda" if usable else "cpu"
     if setting != "cpu" and (torch.device(setting).index or 0) >= torch.cuda.device_count():
-        raise VlnError(f"device={setting}, but torch sees {torch.cuda.device_count()} CUDA devices; set device=cpu")
+        raise VlnError(f"{name}={setting}, but torch sees {torch.cuda.device_count()} CUDA devices; set {name}=cpu")
     return setting
 
 

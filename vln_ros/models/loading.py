@@ -1,4 +1,7 @@
-"""From settings to models. Each model's libraries are imported only when it is chosen."""
+"""From settings to models. Each model's libraries are imported only when it is chosen.
+
+`device` is always the map's, which the models share unless their own settings name another.
+"""
 
 import logging
 from collections.abc import Iterator
@@ -6,6 +9,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
+from vln_ros.core.device import resolve_device
 from vln_ros.core.errors import VlnError, first_line
 from vln_ros.models.protocols import ImageEncoder, Segmenter, TextEncoder
 from vln_ros.models.settings import ModelSettings
@@ -19,9 +23,22 @@ _INSTALL = {
 _log = logging.getLogger(__name__)
 
 
+def image_device(models: ModelSettings, device: str) -> str:
+    """The torch device of the segmenter and the image encoder."""
+    return resolve_device(models.device, "models.device") if models.device else device
+
+
+def text_device(models: ModelSettings, device: str) -> str:
+    """That of the text encoder. `device` may be `auto`: trying a GPU takes memory, so it is tried only if it counts."""
+    if models.text_device:
+        return resolve_device(models.text_device, "models.text_device")
+    return image_device(models, device) if models.device else resolve_device(device)
+
+
 def load_image_encoder(models: ModelSettings, device: str) -> ImageEncoder:
     from vln_ros.models.precision import resolve_precision
 
+    device = image_device(models, device)
     dtype = resolve_precision(models.precision, device)
     if models.encoder.startswith(_OPEN_CLIP):
         with _needing("open_clip"):
@@ -34,6 +51,7 @@ def load_image_encoder(models: ModelSettings, device: str) -> ImageEncoder:
 
 
 def load_text_encoder(models: ModelSettings, device: str) -> TextEncoder:
+    device = text_device(models, device)
     if models.encoder.startswith(_OPEN_CLIP):
         with _needing("open_clip"):
             from vln_ros.models.encoders.clip import ClipTextEncoder
@@ -45,7 +63,7 @@ def load_text_encoder(models: ModelSettings, device: str) -> TextEncoder:
 
 
 def load_segmenter(models: ModelSettings, device: str) -> Segmenter:
-    name = segmenter_name(models, device)
+    name, device = segmenter_name(models, device), image_device(models, device)
     if name == "geometric":
         if models.segmenter == "auto" and device != "cpu":
             _log.warning("the geometric segmenter runs on the CPU; for one on the GPU, add MobileSAM (docs/robot.md)")
@@ -65,10 +83,10 @@ def load_segmenter(models: ModelSettings, device: str) -> Segmenter:
 
 
 def segmenter_name(models: ModelSettings, device: str) -> str:
-    """The segmenter that the settings stand for on a torch device of this machine."""
+    """The segmenter that the settings stand for on this machine."""
     if models.segmenter != "auto":
         return models.segmenter
-    if device == "cpu":
+    if image_device(models, device) == "cpu":
         return "geometric"
     if not _JETSON_MARK.exists():
         return "sam2"

@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from vln_ros.core.settings import Section
+from vln_ros.core.settings import Device, Section
+
+_DEVICE_OR_NONE = r"^(|auto|cpu|cuda(:\d+)?)$"
 
 
 class ModelSettings(Section):
@@ -17,6 +19,17 @@ class ModelSettings(Section):
         default="auto",
         description="What cuts a frame into segments. `auto` is `geometric` on a CPU, `mobile_sam` on a Jetson's GPU "
         "and `sam2` on any other.",
+    )
+    device: Device = Field(
+        default="",
+        pattern=_DEVICE_OR_NONE,
+        description="Where the segmenter and the image-text model run, apart from the map. Empty, it is `device`.",
+    )
+    text_device: Device = Field(
+        default="",
+        pattern=_DEVICE_OR_NONE,
+        description="Where that model's text half runs. Empty, it is `models.device`. On the CPU, the nodes share one "
+        "copy of it.",
     )
     precision: Literal["auto", "float16", "bfloat16", "float32"] = Field(
         default="auto",

@@ -15,7 +15,7 @@ from vln_ros.core.errors import VlnError
 from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.types import Instance
-from vln_ros.models.loading import load_image_encoder, load_segmenter
+from vln_ros.models.loading import image_device, load_image_encoder, load_segmenter
 from vln_ros.models.protocols import ImageEncoder, Segmenter
 from vln_ros.perception.embedding import Embedder
 from vln_ros.perception.gaussians.map import GaussianMap
@@ -38,7 +38,7 @@ _SWEEP_EVERY = 8  # Keyframes between searches for regions with no Gaussians, an
 class SemanticMap:
     def __init__(self, settings: MappingSettings, device: str, segmenter: Segmenter, encoder: ImageEncoder) -> None:
         self._settings, self._device = settings, device
-        self.embedder = Embedder(segmenter, encoder, settings.models.precision, device)
+        self.embedder = Embedder(segmenter, encoder, settings.models.precision, image_device(settings.models, device))
         self.clear()
 
     @classmethod

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import torch
 import transformers
+from torch import Tensor, nn
 from torch.nn.functional import linear, normalize
 from torch.nn.utils.rnn import pad_sequence
 
@@ -61,6 +62,8 @@ class SiglipTextEncoder:
     def __init__(self, name: str, device: str) -> None:
         model = _load_model(name)
         self.logit_scale = float(model.logit_scale.detach().exp())
+        embeddings = model.text_model.embeddings
+        embeddings.token_embedding = _TokenTable(embeddings.token_embedding.weight)
         self._tower, self._device = model.text_model.to(device), device
         self._tokenizer = from_pretrained(transformers.AutoTokenizer, name)
 
@@ -73,6 +76,17 @@ class SiglipTextEncoder:
         batches = ids["input_ids"].to(self._device).split(_TEXT_BATCH)
         pooled = torch.cat([self._tower(input_ids=batch).pooler_output for batch in batches])
         return normalize(pooled, dim=-1).cpu().numpy()
+
+
+class _TokenTable(nn.Module):
+    """Stays behind when its model moves to a GPU. SigLIP 2's is 786 MB, and its file is read only for the rows used."""
+
+    def __init__(self, rows: Tensor) -> None:
+        super().__init__()
+        self._rows = rows.detach()  # Neither a parameter nor a buffer, which `to` would move.
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self._rows[ids.cpu()].to(ids.device)
 
 
 def _load_model(name: str) -> Any:

@@ -12,7 +12,6 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 
-from vln_ros.core.device import resolve_device
 from vln_ros.core.errors import VlnError
 from vln_ros.models.loading import load_text_encoder
 from vln_ros.models.matching import Matcher
@@ -80,4 +79,4 @@ class MapServices:
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return Matcher(load_text_encoder(self._node.settings.models, resolve_device(self._node.settings.device)))
+        return Matcher(load_text_encoder(self._node.settings.models, self._node.settings.device))
