@@ -16,7 +16,7 @@ from vln_ros.core.files import replacing
 from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.instruction import check_instruction
 from vln_ros.core.record import EpisodeRecord
-from vln_ros.core.types import Outcome
+from vln_ros.core.types import Guess, Outcome
 from vln_ros.core.yaml_file import brief
 
 _MAX_FILE_BYTES = 100_000_000
@@ -89,10 +89,16 @@ def trajectory(record: EpisodeRecord) -> dict[str, Any]:
         "outcome": outcome.name.lower(),
         "message": record.stop.message,
         "confidence": round(float(record.stop.confidence), 4),
+        "guesses": [guess_entry(each) for each in record.stop.guesses],
         "path": record.path.astype(float).round(4).tolist(),
         "times_s": record.times_s.round(4).tolist(),
         "turned_deg": round(math.degrees(record.turned_rad), 1),
     }
+
+
+def guess_entry(guess: Guess) -> dict[str, Any]:
+    position, size_m = (each.astype(float).round(3).tolist() for each in (guess.box.position, guess.box.size_m))
+    return {"position": position, "size_m": size_m, "probability": round(float(guess.probability), 4)}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import mean
 
@@ -32,6 +32,8 @@ class Verdict:
         success: None where the episode cannot be scored.
         wrong_arrival: Whether it failed, though the agent said that it had arrived.
         spl: From 0 to 1. None too where the thing asked for is absent.
+        unsure: Whether the agent said that it was unsure, which is neither a success nor an arrival.
+        nearest_m: The least distance from its path to a goal, along the floor. None if there is none.
     """
 
     episode_id: str
@@ -39,6 +41,8 @@ class Verdict:
     success: bool | None = None
     wrong_arrival: bool = False
     spl: float | None = None
+    unsure: bool = False
+    nearest_m: float | None = None
 
 
 class Judge:
@@ -69,7 +73,7 @@ class Judge:
 
         `gap_m` is how far from a goal it ended, if that is not to be measured on this floor.
         """
-        name, arrived = record.episode_id, record.stop.outcome is Outcome.ARRIVED
+        name, outcome = record.episode_id, record.stop.outcome
         if goal.is_absent:
             return _without_a_goal(record, "there is no such thing")
         to_goal_m = self._distances_m(goal.points)
@@ -79,14 +83,18 @@ class Judge:
             return Verdict(name, "not scored: the robot can reach no goal, or not every `via`; put them on free floor")
         gap_m = float(to_goal_m[self._floor.cells(record.path[-1])]) if gap_m is None else gap_m
         where = f"{gap_m:.1f} m from its goal"
-        if not arrived:
-            return Verdict(name, f"failure: it gave up {where}", False, spl=0.0)
+        nearest_m = min(gap_m, float(to_goal_m[self._floor.cells(record.path)].min()))
+        scored = partial(Verdict, name, nearest_m=round(nearest_m, 2) if math.isfinite(nearest_m) else None)
+        if outcome is Outcome.UNSURE:
+            return scored(f"failure: it was unsure, {where}", False, spl=0.0, unsure=True)
+        if outcome is not Outcome.ARRIVED:
+            return scored(f"failure: it gave up {where}", False, spl=0.0)
         if gap_m > goal.radius_m or not self._passes(record.path, regions):
             detour = ", but by another route" if gap_m <= goal.radius_m else ""
-            return Verdict(name, f"failure: it stopped {where}{detour}", False, wrong_arrival=True, spl=0.0)
+            return scored(f"failure: it stopped {where}{detour}", False, wrong_arrival=True, spl=0.0)
         driven_m = float(distances_along(record.path)[-1])
         spl = shortest_m / driven_m if driven_m > shortest_m else 1.0
-        return Verdict(name, f"success: it stopped {where}, with an SPL of {100 * spl:.0f}", True, spl=spl)
+        return scored(f"success: it stopped {where}, with an SPL of {100 * spl:.0f}", True, spl=spl)
 
     @cached_property
     def _free(self) -> Geodesics:
@@ -120,6 +128,8 @@ class Judge:
 
 
 def _without_a_goal(record: EpisodeRecord, why: str) -> Verdict:
+    if record.stop.outcome is Outcome.UNSURE:
+        return Verdict(record.episode_id, f"failure: it was unsure, and {why}", False, unsure=True)
     success, arrived = (record.stop.outcome is each for each in (Outcome.NOT_FOUND, Outcome.ARRIVED))
     return Verdict(record.episode_id, f"{'success' if success else 'failure'}: {why}", success, arrived)
 
@@ -135,6 +145,7 @@ class Totals:
     absent: int
     absent_not_found: int
     wrong_arrivals: int
+    unsure: int
     not_scored: int
 
     @classmethod
@@ -144,7 +155,8 @@ class Totals:
         absent = [each.success for each in verdicts if each.spl is None and each.success is not None]
         sr, spl = (100 * successes / len(spls), 100 * mean(spls)) if spls else (None, None)
         wrong, unscored = sum(each.wrong_arrival for each in verdicts), len(verdicts) - len(spls) - len(absent)
-        return cls(len(spls), successes, sr, spl, len(absent), sum(absent), wrong, unscored)
+        unsure = sum(each.unsure for each in verdicts)
+        return cls(len(spls), successes, sr, spl, len(absent), sum(absent), wrong, unsure, unscored)
 
     @property
     def text(self) -> str:
@@ -158,6 +170,8 @@ class Totals:
             parts.append(f'{self.absent_not_found} of {self.absent} absent things were "not found"')
         if parts:
             parts.append(f"wrong arrivals: {self.wrong_arrivals}")
+        if self.unsure:
+            parts.append(f"unsure: {self.unsure}")
         if parts and self.not_scored:
             parts.append(f"not scored: {self.not_scored}")
         return "; ".join(parts)
@@ -165,5 +179,5 @@ class Totals:
 
 def write_scores(path: Path, verdicts: Sequence[Verdict]) -> None:
     scores = asdict(Totals.of(verdicts)) | {"verdicts": [asdict(each) for each in verdicts]}
-    with replacing(path) as partial:
-        partial.write_text(json.dumps(scores, indent=1) + "\n", encoding="utf-8")
+    with replacing(path) as unfinished:
+        unfinished.write_text(json.dumps(scores, indent=1) + "\n", encoding="utf-8")

@@ -51,6 +51,22 @@ def test_following_scores_its_arms_and_resumes(tmp_path, monkeypatch, capsys):
     assert summary[0].startswith("full: 1 episodes, SR 100.0 (100 to 100), SPL")
     assert main(words) == 0
     assert capsys.readouterr().out.splitlines() == summary
+    result = json.loads((tmp_path / "out/full/a%2Fb.json").read_text())
+    assert result["statuses"] == ["done"]
+    assert result["reason"]
+    assert result["steps"] > 1
+    assert result["nearest_m"] == pytest.approx(abs(result["end"][0] - 4.4), abs=0.3)
+    assert result["driven_m"] == pytest.approx(result["end"][0] - 2, abs=0.3)
+
+    assert main([*words, "--seed", "3"]) == 1
+    assert "made with seed=0 (now 3); give another --out" in capsys.readouterr().err
+    (tmp_path / "absent.json").write_text("[]")
+    assert main(words) == 1
+    assert "made with another absent.json" in capsys.readouterr().err
+    assert main([*words, "--arms"]) == 0
+    note, *printed = capsys.readouterr().out.splitlines()
+    assert "another absent.json" in note
+    assert printed == summary
 
 
 def test_lifelong_restarts_half_way_resumes_and_counts_an_arrival_at_what_has_gone(tmp_path, monkeypatch, capsys):
@@ -79,6 +95,7 @@ def test_lifelong_restarts_half_way_resumes_and_counts_an_arrival_at_what_has_go
     rows = {line[:27].strip(): line[27:].split() for line in capsys.readouterr().out.splitlines()}
     assert rows["succeeded"][::3] == ["1", "1", "1", "0"]
     assert rows["at a thing that has gone"] == ["0", "0", "0", "1"]
+    assert rows["unsure"] == ["0"] * 4
     assert rows["restarts"] == ["0", "1", "1", "0"]
     assert int(rows["Gaussians, at the end"][-1]) == len(load_map(tmp_path / "map-after-4.ply").gaussians)
     assert main([*words, "--seed", "1"]) == 1

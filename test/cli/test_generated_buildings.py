@@ -20,8 +20,12 @@ def test_auc_and_calibration_error():
 
 
 def test_following_reports_by_kind_keeps_each_episode_and_resumes(tmp_path, monkeypatch, capsys):
-    """The episodes are `colour`, `absent` and `in-room`. It gets the first two right, and claims the last at once."""
-    stops = iter([Stop(Outcome.ARRIVED, 0.9), Stop(Outcome.NOT_FOUND, 0.5), Stop(Outcome.ARRIVED, 0.7)])
+    """The episodes are `colour`, `absent` and `in-room`. It gets the first two right, and claims the last at once.
+
+    In the second arm it is unsure of the last two.
+    """
+    stops = [Stop(Outcome.ARRIVED, 0.9), Stop(Outcome.NOT_FOUND, 0.5), Stop(Outcome.ARRIVED, 0.7)]
+    stops = iter([*stops, stops[0], Stop(Outcome.UNSURE, 0.95), Stop(Outcome.UNSURE, 0.4)])
 
     def drive(agent, robot, episode, **_):
         robot.check_start(episode.start)
@@ -36,8 +40,8 @@ def test_following_reports_by_kind_keeps_each_episode_and_resumes(tmp_path, monk
     assert main(words) == 0
     report = capsys.readouterr().out.splitlines()[6:]
     rows = {line.split()[0]: line.split()[1:] for line in report if line}
-    assert rows["all"] == rows["ward"] == rows["small"] == ["2", "50", "50", "1", "1", "1", "(33%)", "0"]
-    assert rows["in-room"] == ["1", "0", "0", "0", "0", "1", "(100%)", "0"]
+    assert rows["all"] == rows["ward"] == rows["small"] == ["2", "50", "50", "1", "1", "1", "(33%)", "0", "0"]
+    assert rows["in-room"] == ["1", "0", "0", "0", "0", "1", "(100%)", "0", "0"]
     assert "confidence, all endings: 3 episodes, AUC 0.50, calibration error 0.43" in report
     assert "confidence, arrived: 2 episodes, AUC 1.00, calibration error 0.40" in report
     table = csv.DictReader((tmp_path / "episodes.csv").read_text().splitlines())
@@ -48,6 +52,13 @@ def test_following_reports_by_kind_keeps_each_episode_and_resumes(tmp_path, monk
     ]
     assert main(words) == 0
     assert capsys.readouterr().out.splitlines() == report
+
+    assert main([*words, "--arms", "no_cgip"]) == 0
+    second = capsys.readouterr().out.partition("no_cgip: 3 of 3")[2]
+    assert "wrong arrivals in 3 paired episodes: 0, and 1 with full, a change of -33.3 points" in second
+    assert " ".join(second.partition("\nall ")[2].split()[:9]) == "2 50 50 1 0 0 (0%) 2 0"
+    assert "all endings: 3 episodes, AUC 1.00, calibration error 0.03" in second
+    assert "arrived or not found: 1 episodes" in second
 
 
 def test_generate_writes_a_building_and_never_over_another(tmp_path, capsys):

@@ -107,6 +107,7 @@ def test_only_an_arrival_counts_as_stopped(tmp_path):
         "outcome": "arrived",
         "message": "",
         "confidence": 0.7,
+        "guesses": [],
         "path": [[0, 0], [0.05, 0.01]],
         "times_s": [0, 0.1],
         "turned_deg": 180,

@@ -80,6 +80,23 @@ def test_absent_things_are_counted_apart_and_wrong_arrivals_over_all(judged, tmp
     assert json.loads((tmp_path / "scores.json").read_text())["sr"] is None
 
 
+def test_unsure_is_no_success_and_no_arrival_at_the_goal_or_for_an_absent_thing(judged):
+    verdicts = [judged([(1, 2), (1, 2)], points, outcome=Outcome.UNSURE) for points in ([(1, 2)], [])]
+    assert [each.text for each in verdicts] == [
+        "failure: it was unsure, 0.0 m from its goal",
+        "failure: it was unsure, and there is no such thing",
+    ]
+    assert Totals.of(verdicts).text == (
+        '0 of 1 episodes succeeded: SR 0.0, SPL 0.0; 0 of 1 absent things were "not found"; '
+        "wrong arrivals: 0; unsure: 2"
+    )
+
+
+def test_it_says_how_near_the_path_came_to_a_goal(judged):
+    verdict = judged([(1, 1), (1, 1.5), (1, 0.5)], [(1, 2)], outcome=Outcome.NOT_FOUND)
+    assert verdict.nearest_m == pytest.approx(0.5, abs=0.1)
+
+
 @pytest.mark.parametrize(("building", "stride"), [("house", 2), ("office", 5)])
 def test_an_independent_judge_accepts_the_planners_paths_and_agrees_on_them(shared, tmp_path, building, stride):
     folder, other = shared / "data" / building, runpy.run_path(str(shared / "tools/score_house.py"))

@@ -14,6 +14,7 @@ from statistics import median
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from sim_bridge.code_version import code_version
 from sim_bridge.house import generate_house
 from sim_bridge.house.rearranging import Errand, errands
 from sim_bridge.mesh.drive import drive
@@ -56,7 +57,7 @@ class Result:
 
 
 class _Journal(BaseModel):
-    """`run` stands for the settings and the number of instructions."""
+    """`run` stands for the code, the settings and the number of instructions."""
 
     run: str
     results: list[Result] = []
@@ -64,7 +65,8 @@ class _Journal(BaseModel):
 
 def run(count: int, settings: Settings, out: Path, show: Callable[[str], None]) -> list[Result]:
     """Give the instructions that have no result yet, and show a line on each."""
-    journal = _open(out / "results.json", hashlib.sha256(ascii((count, settings)).encode()).hexdigest())
+    origin = ascii((code_version(), count, settings))
+    journal = _open(out / "results.json", hashlib.sha256(origin.encode()).hexdigest())
     house, done = generate_house(settings.seed), len(journal.results)
     robot, agent = SimulatedRobot(house.scene(), settings.robot, settings.sim), None
     for number, errand in islice(enumerate(errands(house, settings.seed)), done, count):
@@ -92,7 +94,7 @@ def _open(path: Path, run: str) -> _Journal:
     except ValidationError:
         raise VlnError(f"{path} is damaged, or is not this benchmark's; give another --out") from None
     if journal.run != run:
-        raise VlnError(f"{path} is of a run with other settings or another --count; give those, or another --out")
+        raise VlnError(f"{path} is of a run with other settings, code or --count; give those, or another --out")
     return journal
 
 
@@ -129,6 +131,7 @@ _ROWS: dict[str, Callable[[Sequence[Result]], str]] = {
     "succeeded": lambda part: _successes(part),
     "wrong arrivals": lambda part: str(sum(each.verdict.wrong_arrival for each in part)),
     "  at a thing that has gone": lambda part: str(sum(each.at_what_has_gone for each in part)),
+    "unsure": lambda part: str(sum(each.verdict.unsure for each in part)),
     "restarts": lambda part: str(sum(each.is_restart for each in part)),
     "maps set aside": lambda part: str(sum(bool(each.misfit) for each in part)),
     "memory, most (MB)": lambda part: f"{max(each.memory_mb for each in part):.0f}",

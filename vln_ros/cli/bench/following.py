@@ -10,7 +10,8 @@ from sim_bridge.buildings.plan import SIZES
 from sim_bridge.buildings.programmes import PROGRAMMES
 from sim_bridge.settings import Settings
 from vln_ros.bench.experiments.buildings import CONDITIONS, Survey
-from vln_ros.bench.experiments.following import ARMS, run_arm, summary
+from vln_ros.bench.experiments.following import ARMS, result_folder, run_arm, summary
+from vln_ros.bench.experiments.results import ResultFolder
 from vln_ros.cli.common.options import add_settings_flags, read_settings
 from vln_ros.cli.common.terminal import show
 from vln_ros.core.errors import VlnError
@@ -39,8 +40,10 @@ def run(args: argparse.Namespace) -> None:
     if args.kinds or args.sizes or args.seeds or args.held_back or args.count is not None:
         _in_generated_buildings(args, settings)
         return
+    building = args.building or Path()
+    out = _open(args, settings, building)
     for name in ARMS if args.arms is None else args.arms:
-        for line in run_arm(name, args.building or Path(), settings, args.out):
+        for line in run_arm(name, building, settings, out):
             show(line)
     for name in ARMS:
         show(summary(name, args.out))
@@ -59,9 +62,19 @@ def _in_generated_buildings(args: argparse.Namespace, settings: Settings) -> Non
     designs = list(dict.fromkeys(Design(kind, size, seed) for seed, size, kind in chosen))
     if len({design.is_held_back for design in designs}) > 1:
         raise VlnError("--seeds: development and held-back seeds are not reported together; run them apart")
-    survey = Survey(designs, count, args.out)
+    survey = Survey(designs, count, _open(args, settings, None))
     for name in arms:
         for line in survey.run(name, settings):
             show(line)
     for line in survey.report():
         show(line)
+
+
+def _open(args: argparse.Namespace, settings: Settings, building: Path | None) -> ResultFolder:
+    """Results of another origin may be printed, and not added to."""
+    out = result_folder(args.out, settings, building)
+    if args.arms != []:
+        out.check()
+    elif mismatch := out.mismatch():
+        show(mismatch)
+    return out

@@ -10,8 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-import sim_bridge
-import vln_ros
+from sim_bridge.code_version import code_version
 from sim_bridge.mesh.episodes import write_trajectories
 from sim_bridge.mesh.judge import Totals, Verdict, write_scores
 from vln_ros.core.files import replacing
@@ -41,7 +40,7 @@ class Results:
 
     def __init__(self, out: Path, report: Report, inputs: Iterable[bytes]) -> None:
         digest = hashlib.sha256()
-        for part in (*inputs, *_source()):
+        for part in (*inputs, code_version().encode()):
             digest.update(hashlib.sha256(part).digest())
         self._out, self._report, self._journal = out, report, out / ".unfinished" / digest.hexdigest()[:16]
         self.finished: dict[int, Result] = {}
@@ -76,8 +75,3 @@ class Results:
 
     def _in_order(self) -> list[Result]:
         return [self.finished[number] for number in sorted(self.finished)]
-
-
-def _source() -> list[bytes]:
-    folders = [Path(package.__file__ or "").resolve().parent for package in (vln_ros, sim_bridge)]
-    return [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
