@@ -15,7 +15,7 @@ _API = {
     "core.errors": ("VlnError",),
     "core.frame": ("Frame",),
     "core.geometry": ("Pinhole", "Pose", "camera_pose"),
-    "core.types": ("Go", "Look", "Outcome", "Places", "Stop"),
+    "core.types": ("Box", "Go", "Guess", "Look", "Outcome", "Places", "Stop"),
 }
 
 

@@ -32,6 +32,7 @@ from vln_ros.nodes.runtime.private_graph import PrivateGraph
 from vln_ros.srv import GetDrivenPath, MapFile, PlaceRobot
 
 _RECORDED = (topics.PICTURES, topics.INSTRUCTION_STATE, topics.GRAPH, topics.DECISION)
+_WITH_NO_DRIVE = (Code.UNSUPPORTED, Code.STOPPED, Code.NO_COMMAND, Code.REMEMBERED)
 _FAULTS_OF_THE_RUN = (Code.PERCEPTION_ERROR, Code.LANGUAGE_ERROR, Code.POLICY_ERROR, Code.SHUT_DOWN)
 
 
@@ -121,7 +122,7 @@ class GraphDriver:
     def _answer(self) -> Stop | None:
         """The ending of an instruction that is no drive, or that cannot be read."""
         result = self._instructions.result
-        if result and result.code in range(Code.UNSUPPORTED, Code.CANCELED):
+        if result and result.code in _WITH_NO_DRIVE:
             return Stop(Outcome(result.code), 0.0, message=result.message)
         is_unread = result and not result.plan and result.code in (Code.INVALID_INSTRUCTION, Code.LANGUAGE_ERROR)
         return Stop(Outcome.UNSUPPORTED, 0.0, message=result.message) if result and is_unread else None

@@ -3,6 +3,7 @@ import math
 
 import pytest
 from toy_flat import Flat
+from unsure import LINES, MESSAGE, UnsurePolicy
 
 from sim_bridge.mesh.course import Course
 from vln_ros.agent import Agent
@@ -54,6 +55,23 @@ def test_episodes_with_goals_are_scored_on_the_terminal_in_a_file_and_in_the_rep
     for text in capsys.readouterr().out, (tmp_path / "report.html").read_text():
         assert f"SR 50.0, SPL {scores['spl']:.1f}; wrong arrivals: 1" in text
         assert all(each["text"] in text for each in scores["verdicts"])
+
+
+def test_an_unsure_ending_shows_its_guesses_and_is_no_arrival(tmp_path, monkeypatch, capsys):
+    flat, asked = Flat(), {"episode_id": "a", "instruction": "go to the sofa", "start": [2, 0, 0], "goals": [[2, 0]]}
+    (tmp_path / "e.json").write_text(json.dumps([asked]))
+    monkeypatch.setattr(Course, "given", lambda _, episodes, __, goals: Course(None, flat.scene, episodes, goals))
+    monkeypatch.setattr(Agent, "from_settings", lambda _: flat.agent)
+    monkeypatch.setattr(flat.agent, "policy", UnsurePolicy())
+    assert main(["run", "--episodes", str(tmp_path / "e.json"), "--out", str(tmp_path), *SMALL]) == 0
+    ending, *guesses, totals, _ = (line.strip() for line in capsys.readouterr().out.splitlines()[2:])
+    assert ending == f"unsure after 1 steps, confidence 0.50 ({MESSAGE}); failure: it was unsure, 0.0 m from its goal"
+    assert guesses == LINES
+    assert totals.endswith("SR 0.0, SPL 0.0; wrong arrivals: 0; unsure: 1")
+    (driven,), scores = (json.loads((tmp_path / f"{name}.json").read_text()) for name in ("trajectories", "scores"))
+    assert (driven["outcome"], driven["stopped"]) == ("unsure", False)
+    assert driven["guesses"][0] == {"position": [2, 1, 0.5], "size_m": [1, 0.5, 1], "probability": 0.5}
+    assert (scores["unsure"], scores["verdicts"][0]["unsure"]) == (1, True)
 
 
 @pytest.mark.parametrize(("again_with", "driven_again"), [([], 2), (["--seed", "1"], 3), (["--keep-map"], 3)])

@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 from PIL import Image
+from unsure import JPEG, UNSURE
 
 from sim_bridge.house import generate_house
 from vln_ros.core.geometry import Pinhole, camera_pose
@@ -109,3 +110,15 @@ def test_six_hundred_steps_of_six_views_fit_in_30_mb(publish, make_record, tmp_p
     record = make_record(rgb=np.hstack([house.scene().render(camera, camera_pose(centre, yaw))[0] for yaw in range(6)]))
     publish(replace(record, steps=record.steps * 4))
     assert (tmp_path / "report.html").stat().st_size * 600 / 12 < 30e6
+
+
+def test_an_unsure_ending_shows_each_guess_with_its_picture_and_place(publish, make_record):
+    page = publish(replace(make_record(), stop=UNSURE))
+    assert "it is unsure whether it has found what was asked for (its best guess has 50%)" in page.text
+    assert (
+        "Guess 1: 50% at (2.0, 1.0), 2.2 m ahead right no picture Guess 2: 25% at (4.0, 2.0), 4.0 m ahead" in page.text
+    )
+    (picture,) = (uri for uri in page.values("src") if uri.startswith("data:image/jpeg;base64,"))
+    assert base64.b64decode(picture.partition(",")[2]) == JPEG
+    assert page.values("class").count("match") == 2
+    assert "badge unsure" in page.values("class")

@@ -44,7 +44,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and return the exit status."""
+    """Run one command and return the exit status, which is 0 unless it raises or returns another."""
     words = list(sys.argv[1:] if argv is None else argv)
     if " ".join(words[:2]) in _COMMANDS:
         words[:2] = [" ".join(words[:2])]
@@ -60,11 +60,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):  # A name such as "café" is no reason to fail in an ASCII locale.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        args.run(args)
+        return args.run(args) or 0
     except (VlnError, OSError) as error:
         print(f"vln {args.command}: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print(f"vln {args.command}: interrupted", file=sys.stderr)
         return 130
-    return 0

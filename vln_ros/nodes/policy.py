@@ -22,7 +22,7 @@ from vln_ros.core.types import Decision, Go, InstructionState, Look, Outcome, Sc
 from vln_ros.nodes import topics
 from vln_ros.nodes.clients.instruction import InstructionClient
 from vln_ros.nodes.conversions.basic import stamped_pose_message
-from vln_ros.nodes.conversions.decision import decision_message, graph_message, read_graph
+from vln_ros.nodes.conversions.decision import decision_message, graph_message, guess_message, read_graph
 from vln_ros.nodes.conversions.instruction_state import read_state
 from vln_ros.nodes.conversions.world import read_world
 from vln_ros.nodes.maps.corrections import CorrectionLog, corrected_ids
@@ -99,6 +99,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
             stop = self._follow(episode)
             result = Code(code=int(stop.outcome), message=stop.message)
             result.confidence, result.object_id = float(stop.confidence), stop.object_id
+            result.guesses = [guess_message(each) for each in stop.guesses]
         except Exception as error:
             code = error.code if isinstance(error, Ended) else Code.POLICY_ERROR
             result = Code(code=code, message=self.explain(error))
@@ -260,7 +261,8 @@ class PolicyNode(WorkerNode[NodeSettings]):
         if not (self._driver and self._driver.failures):
             episode.sound_graph = self._own_graph
         if self._markers.get_subscription_count():
-            self._markers.publish(marker_array(header, world.pose, state, graph, episode.plan_lines))
+            guesses = decision.guesses if isinstance(decision, Stop) else ()
+            self._markers.publish(marker_array(header, world.pose, state, graph, episode.plan_lines, guesses))
         self._decisions.publish(decided)
         self.get_logger().info(f"step {world.step + 1}, clause {graph.active + 1}, {graph.mode.value}. {graph.reason}")
         waypoint = decision.goal.pose if isinstance(decision, Go) else world.pose

@@ -12,10 +12,10 @@ from vln_ros.core.files import replacing
 from vln_ros.core.palette import EMPTY_RGB, colour_uncertainty
 from vln_ros.core.plans.description import describe
 from vln_ros.core.record import EpisodeRecord
-from vln_ros.core.types import Pictures, Stop
+from vln_ros.core.types import Outcome, Pictures
 from vln_ros.report import wording
 from vln_ros.report.background import Background
-from vln_ros.report.pictures import data_uri
+from vln_ros.report.pictures import data_uri, jpeg_uri
 from vln_ros.report.plan import Plan
 
 _VIEW_PIXELS, _UNCERTAINTY_PIXELS = 3 * 224 * 224, 36_000
@@ -29,7 +29,8 @@ class Section:
     number: int
     episode_id: str
     instruction: str
-    stop: Stop
+    outcome: Outcome
+    confidence: float
     steps: int
     length_m: float
     verdict: str
@@ -46,7 +47,9 @@ class Report:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._templates.globals.update(plan=Plan(background), wording=wording, compressed=_compressed)
+        self._templates.globals.update(
+            plan=Plan(background), wording=wording, compressed=_compressed, jpeg_uri=jpeg_uri
+        )
 
     def section(self, number: int, record: EpisodeRecord, verdict: str = "") -> Section:
         """`verdict` is what a judge who knows the goal says of the episode, where there is one."""
@@ -55,13 +58,15 @@ class Report:
             number,
             record.episode_id,
             record.instruction,
-            record.stop,
+            record.stop.outcome,
+            float(record.stop.confidence),
             len(record.steps),
             length_m,
             verdict,
         )
         html = self._templates.get_template("episode.html").render(
             summary=summary,
+            stop=record.stop,
             steps=record.steps,
             plan_lines=describe(record.plan) if record.plan else [],
             path=[*record.path[::_PATH_STRIDE], record.path[-1]],

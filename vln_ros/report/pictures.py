@@ -15,4 +15,12 @@ def data_uri(rgb: Array, max_pixels: int, quality: int) -> str:
     image.thumbnail((max(1, image.width * scale), max(1, image.height * scale)))
     encoded = io.BytesIO()
     image.save(encoded, "WEBP", quality=quality, method=2)
-    return "data:image/webp;base64," + base64.b64encode(encoded.getvalue()).decode()
+    return _uri("webp", encoded.getvalue())
+
+
+def jpeg_uri(jpeg: bytes) -> str:
+    return _uri("jpeg", jpeg)
+
+
+def _uri(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

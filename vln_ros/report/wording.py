@@ -61,7 +61,7 @@ def options(step: StepRecord) -> list[Option]:
         Option(
             letter,
             node.position[:2],
-            _where(step.pose, node.position),
+            where(step.pose, node.position),
             node.status.name.lower(),
             node.score,
             node.id == chosen,
@@ -78,7 +78,7 @@ def decision(step: StepRecord, reached: Array) -> str:
     if isinstance(choice, Look):
         turns = [f"{abs(math.degrees(turn)):.0f}° {'left' if turn > 0 else 'right'}" for turn in choice.turns_rad]
         return f"Look round: turn {', then '.join(turns)}."
-    text = f"Go to the place {_where(step.pose, choice.goal.pose.position)}"
+    text = f"Go to the place {where(step.pose, choice.goal.pose.position)}"
     if others := len(choice.route) - 1:
         text += f", by way of {others} other{'s' * (others > 1)}"
     short_m = float(np.linalg.norm(reached - choice.goal.pose.xy))
@@ -86,15 +86,18 @@ def decision(step: StepRecord, reached: Array) -> str:
 
 
 def ending(stop: Stop) -> str:
-    reason = _ENDINGS.get(stop.outcome, outcome(stop))
+    if stop.outcome is Outcome.UNSURE:
+        return f"it is unsure whether it has found what was asked for (its best guess has {stop.confidence:.0%})"
+    reason = _ENDINGS.get(stop.outcome, outcome(stop.outcome))
     return f"{reason} (confidence {stop.confidence:.0%})"
 
 
-def outcome(stop: Stop) -> str:
-    return stop.outcome.name.lower().replace("_", " ")
+def outcome(code: Outcome) -> str:
+    return code.name.lower().replace("_", " ")
 
 
-def _where(pose: Pose, position: Array) -> str:
+def where(pose: Pose, position: Array) -> str:
+    """As seen from the robot."""
     dx, dy = position[:2] - pose.xy
     if math.hypot(dx, dy) < 0.05:
         return "here"

@@ -21,7 +21,7 @@ from vln_ros.cli.common.terminal import show
 from vln_ros.cli.common.workers import side_by_side
 from vln_ros.core.errors import VlnError
 from vln_ros.core.files import content_digest
-from vln_ros.core.plans.endings import is_an_exploration
+from vln_ros.core.plans.endings import guess_lines, is_an_exploration
 from vln_ros.core.record import EpisodeRecord, StepRecord
 from vln_ros.core.types import Go, Look, Outcome
 from vln_ros.report import Background, Report, top_down
@@ -118,7 +118,8 @@ def follow(course: Course, settings: Settings, out: Path, maps: MapUse, *, ros: 
                 results.add(result)
                 if total > 1:
                     show(f"{_heading(course.episodes[result.number])} ({len(results.finished)} of {total})")
-                show(f"  {result.ending}")
+                for line in result.ending:
+                    show(f"  {line}")
                 bar.update()
     results.close()
     if totals := results.totals:
@@ -157,7 +158,7 @@ def _describe(step: StepRecord) -> str:
     return f"step {step.state.step + 1:2}  {step.graph.mode.value:9}{action:20} {clause}"
 
 
-def _ending(record: EpisodeRecord, verdict: Verdict) -> str:
+def _ending(record: EpisodeRecord, verdict: Verdict) -> list[str]:
     outcome = record.stop.outcome.name.lower().replace("_", " ")
     ending = f"{outcome} after {len(record.steps)} steps, confidence {record.stop.confidence:.2f}"
     if not record.steps:
@@ -166,4 +167,4 @@ def _ending(record: EpisodeRecord, verdict: Verdict) -> str:
         record.steps[-1].state, record.steps[-1].graph
     ):
         ending += f" ({record.stop.message})"
-    return f"{ending}; {verdict.text}" if verdict.text else ending
+    return [f"{ending}; {verdict.text}" if verdict.text else ending, *guess_lines(record.stop.guesses)]

@@ -19,13 +19,13 @@ from vln_ros.report import Report, Section
 
 @dataclass(frozen=True)
 class Result:
-    """All that is kept of an episode. `number` is its place in the run, from 0, and `ending` is a line for people."""
+    """All that is kept of an episode. `number` is its place in the run, from 0, and `ending` is lines for people."""
 
     number: int
     trajectory: dict[str, Any]
     verdict: Verdict
     section: Section
-    ending: str
+    ending: list[str]
 
 
 _JSON = TypeAdapter(Result)

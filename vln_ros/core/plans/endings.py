@@ -1,5 +1,6 @@
 """How an instruction ends, in words: at once if its plan is no drive, or else as the policy has decided."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vln_ros.core.errors import VlnError
@@ -8,6 +9,7 @@ from vln_ros.core.plans.description import describe
 from vln_ros.core.types import (
     Action,
     Decision,
+    Guess,
     InstructionState,
     Intent,
     Outcome,
@@ -22,6 +24,7 @@ _BY_THE_POLICY = {
     Outcome.ARRIVED: "arrived",
     Outcome.NOT_FOUND: "did not find what the instruction names",
     Outcome.OUT_OF_STEPS: "ran out of steps",
+    Outcome.UNSURE: "unsure whether it has found what the instruction names",
 }
 
 
@@ -51,12 +54,22 @@ def explained(decision: Decision, state: InstructionState, graph: ScoredGraph) -
         return decision
     message, has_arrived = _BY_THE_POLICY[decision.outcome], decision.outcome is Outcome.ARRIVED
     is_exploring = is_an_exploration(state, graph)
-    if is_exploring and decision.outcome is not Outcome.OUT_OF_STEPS:
+    if is_exploring and decision.outcome in (Outcome.ARRIVED, Outcome.NOT_FOUND):
         message = "explored" if has_arrived else "did not explore as it was told"
     for index, status in enumerate(graph.statuses):
         if status in (SubgoalStatus.FAILED, SubgoalStatus.SKIPPED):
             verdict = "failed" if status is SubgoalStatus.FAILED and not has_arrived else "was skipped"
+            if decision.outcome is Outcome.UNSURE and index == graph.active:
+                verdict = "is not confirmed"
             message += f'; subgoal {index + 1}, "{state.clause_text(index).strip(" ,.")}", {verdict}'
-    if (decision.outcome is Outcome.NOT_FOUND or is_exploring) and graph.reason:
+    if (decision.outcome in (Outcome.NOT_FOUND, Outcome.UNSURE) or is_exploring) and graph.reason:
         message += f". {graph.reason}"
     return replace(decision, message=message)
+
+
+def guess_lines(guesses: Sequence[Guess]) -> list[str]:
+    """A line for each, with its centre in the world."""
+    return [
+        "guess {}: probability {:.2f}, at ({:.1f}, {:.1f}, {:.1f})".format(number, each.probability, *each.box.position)
+        for number, each in enumerate(guesses, 1)
+    ]

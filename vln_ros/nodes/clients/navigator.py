@@ -19,8 +19,10 @@ from rclpy.node import Node
 from vln_ros.action import FollowInstruction
 from vln_ros.core.errors import VlnError
 from vln_ros.core.plans.requests import request_text
+from vln_ros.core.types import Guess
 from vln_ros.nodes import topics
 from vln_ros.nodes.clients.instruction import InstructionClient
+from vln_ros.nodes.conversions.decision import read_guess
 from vln_ros.nodes.runtime.joining import joined
 
 _POLL_S = 0.1
@@ -87,6 +89,11 @@ class Navigator:
     def result(self) -> FollowInstruction.Result | None:
         """How the last instruction ended, as of the last call; None until it has."""
         return self._client.result
+
+    @property
+    def guesses(self) -> tuple[Guess, ...]:
+        """If the result is `UNSURE`, the things that may be the one meant, best first."""
+        return tuple(map(read_guess, self.result.guesses)) if self.result else ()
 
     def follow(
         self, instruction: str | Mapping[str, Any], on_feedback: Callable[[Any], object] = lambda _: None

@@ -1,10 +1,16 @@
 """What the policy publishes: its `Decision`, and the graph that it chose over."""
 
+import array
+
+from sensor_msgs.msg import CompressedImage
+
 from vln_ros import msg
 from vln_ros.core import types
 from vln_ros.nodes.conversions.basic import (
+    box_message,
     point_message,
     pose_message,
+    read_box,
     read_point,
     read_pose,
 )
@@ -20,7 +26,7 @@ def decision_message(decision: types.Decision, world: types.World) -> msg.Decisi
     else:
         message.kind, message.outcome = msg.Decision.STOP, int(decision.outcome)
         message.confidence, message.object_id = float(decision.confidence), decision.object_id
-        message.message = decision.message
+        message.message, message.guesses = decision.message, [guess_message(each) for each in decision.guesses]
     return message
 
 
@@ -30,7 +36,17 @@ def read_decision(message: msg.Decision) -> types.Decision:
         return types.Go(route, message.may_pass)
     if message.kind == msg.Decision.LOOK:
         return types.Look(tuple(message.turns_rad))
-    return types.Stop(types.Outcome(message.outcome), message.confidence, message.object_id, message.message)
+    guesses = tuple(map(read_guess, message.guesses))
+    return types.Stop(types.Outcome(message.outcome), message.confidence, message.object_id, message.message, guesses)
+
+
+def guess_message(guess: types.Guess) -> msg.Guess:
+    picture = CompressedImage(format="jpeg", data=array.array("B", guess.jpeg))
+    return msg.Guess(box=box_message(guess.box), probability=float(guess.probability), picture=picture)
+
+
+def read_guess(message: msg.Guess) -> types.Guess:
+    return types.Guess(read_box(message.box), message.probability, bytes(message.picture.data))
 
 
 def graph_message(graph: types.ScoredGraph) -> msg.TopologicalGraph:

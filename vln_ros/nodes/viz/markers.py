@@ -1,4 +1,4 @@
-"""The policy's view as RViz markers: the graph with its scores, the best match and the plan. Named places too."""
+"""RViz markers of the policy's graph and its scores, the best match, the guesses and the plan. Named places too."""
 
 import math
 import textwrap
@@ -11,12 +11,13 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.types import InstructionState, NodeStatus, Places, ScoredGraph
+from vln_ros.core.types import Guess, InstructionState, NodeStatus, Places, ScoredGraph
 from vln_ros.nodes.conversions.basic import point_message
 
 _WHITE, _GREY = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0), ColorRGBA(r=0.7, g=0.7, b=0.7, a=0.8)
 _MAGENTA = ColorRGBA(r=1.0, g=0.2, b=0.8, a=0.7)
 _ORANGE = ColorRGBA(r=1.0, g=0.6, b=0.0, a=1.0)
+_YELLOW = ColorRGBA(r=1.0, g=0.9, b=0.1, a=0.4)
 _STATUS_COLOURS = {
     NodeStatus.FRONTIER: ColorRGBA(r=0.2, g=0.8, b=0.3, a=1.0),
     NodeStatus.VISITED: ColorRGBA(r=0.2, g=0.5, b=1.0, a=1.0),
@@ -24,14 +25,20 @@ _STATUS_COLOURS = {
     NodeStatus.BLOCKED: ColorRGBA(r=0.9, g=0.2, b=0.2, a=1.0),
 }
 _LINE_CHARACTERS = 48
+_LEAST_SIDE_M = 0.1  # So that a flat or tiny thing shows.
 
 
 def marker_array(
-    header: Header, pose: Pose, state: InstructionState, graph: ScoredGraph, plan_lines: Sequence[str] = ()
+    header: Header,
+    pose: Pose,
+    state: InstructionState,
+    graph: ScoredGraph,
+    plan_lines: Sequence[str] = (),
+    guesses: Sequence[Guess] = (),
 ) -> MarkerArray:
     text = _text(state, graph, plan_lines)
     instruction = _marker("instruction", Marker.TEXT_VIEW_FACING, 0.2, _raised(pose.position, 2.2), text=text)
-    return _replacing_all(header, [*_graph_markers(graph), instruction])
+    return _replacing_all(header, [*_graph_markers(graph), *_guess_markers(guesses), instruction])
 
 
 def place_markers(header: Header, places: Places) -> MarkerArray:
@@ -63,6 +70,16 @@ def _graph_markers(graph: ScoredGraph) -> Iterator[Marker]:
             )
     if graph.target is not None:
         yield _marker("match", Marker.SPHERE, 0.35, graph.target, color=_MAGENTA)
+
+
+def _guess_markers(guesses: Sequence[Guess]) -> Iterator[Marker]:
+    for number, guess in enumerate(guesses, 1):
+        position, size_m = guess.box.position, np.maximum(guess.box.size_m, _LEAST_SIDE_M)
+        box = _marker("guesses", Marker.CUBE, _LEAST_SIDE_M, position, color=_YELLOW)
+        box.scale = point_message(size_m, Vector3)
+        yield box
+        text = f"guess {number}: {guess.probability:.0%}"
+        yield _marker("guesses", Marker.TEXT_VIEW_FACING, 0.2, _raised(position, size_m[2] / 2 + 0.2), text=text)
 
 
 def _text(state: InstructionState, graph: ScoredGraph, plan_lines: Sequence[str]) -> str:
