@@ -79,9 +79,9 @@ def cases(table):
     turn left and go => turn 90° left
     forward 1m left 90 degrees forward 2m => drive 1 m; turn 90° left; drive 2 m
     back up 30 cm => turn 180° left, then drive 0.3 m, then turn 180° right
-    take the third left => pass the 3rd doorway on the left
+    take the third left => pass the 3rd opening on the left
     move a little bit to the right => turn 90° right, then drive 0.5 m, then turn 90° left
-    go to the lab, the ward, and finally reception => enter the lab; enter the ward; go to the reception
+    go to the lab, the ward, and finally reception => enter the lab; enter the ward; enter the reception
     find the mop and the broom => go to the mop; go to the broom
     go to aisle 3 and aisle 8 => go to the aisle 3; go to the aisle 8
     go to the bed and from there to the sink => go to the bed; go to the sink
@@ -92,7 +92,7 @@ def cases(table):
     in that case, go to the sink at full speed => go to the sink
     go to the sign in desk => go to the sign in desk
     go to receiving => go to the receiving
-    I've got an appointment in cardiology, take me there => go to the cardiology
+    I've got an appointment in cardiology, take me there => enter the cardiology
     leave the lab and don't come back => leave the lab
     reverse 2 m and turn left => turn 180° left, then drive 2 m, then turn 180° right; turn 90° left on the spot
     turn a bit to the right => turn 45° right on the spot
@@ -101,7 +101,7 @@ def cases(table):
     forward 1 m, right 90 => drive 1 m; turn 90° right on the spot
     turn left and left again => turn 90° left on the spot; turn 90° left on the spot
     go at least 2-3 metres => drive 2.5 m
-    go to the lab, the ward and reception => enter the lab; enter the ward; go to the reception
+    go to the lab, the ward and reception => enter the lab; enter the ward; enter the reception
     find Ann's walking stick => go to the ann's walking stick
     step back => turn 180° left, then drive 0.5 m, then turn 180° right
     run this over to Dr. Rao's desk => go to the dr rao's desk
@@ -117,6 +117,33 @@ def cases(table):
     go down the hall as far as the lift => pass the hall; go to the lift
     cross the lobby diagonally to the lift => pass the lobby; go to the lift
     turn left. You'll see a bench. Stop there. => turn 90° left; go to the bench
+    see if you can spot a ladder => go to the ladder
+    have a look for the bin that's green => go to the green bin
+    take me to the sofa (the blue one), no hurry => go to the blue sofa
+    show me where I can find a stapler => go to the stapler
+    someone is waiting for you at the kiosk => go to the kiosk
+    I'll meet you in the scullery => enter the scullery
+    the post room has a trolley. Take me to it => go to the trolley in the post room
+    in dispatch there's a scale. Wait next to it => go to the scale in the dispatch
+    where's the bench that's in the gym? Lead the way => go to the bench in the gym
+    go to the nurses' station, then to the charging station => enter the nurses station; go to the charging station
+    go to the loading bay and find a drum => enter the loading bay; go to the drum in the loading bay
+    go to radiology => enter the radiology
+    go to the plant in the pot => go to the plant
+    go to the stand close to the till => go to the stand near the till
+    make the next right => pass the 1st opening on the right
+    turn into the second hallway on your left => pass the 2nd turning on the left
+    carry on until the next turning on the left and take it => pass the 1st turning on the left
+    take the second left after the lifts => pass the lifts; pass the 2nd opening on the left
+    take the first left into the lab => pass the 1st opening on the left; enter the lab
+    follow this corridor until it ends => pass the corridor; go to the corridor end
+    at the end of the hall turn left => go to the corridor end; turn 90° left on the spot
+    go to the sofa at the end of the hall => go to the sofa in the hall
+    take the door at the far end of the hall => pass the last door
+    look for the third door on the left and go in => pass the 3rd door on the left
+    stop outside the next door on your right => go to the 1st door on the right
+    turn right as you come out of this room and go 2 m => leave the room; turn 90° right; drive 2 m
+    enter the hall, take the door, find a sink => enter the hall; pass the door in the hall; go to the sink
     go left, and it's the second door => turn 90° left; go to the 2nd door
     """),
 )

@@ -6,6 +6,7 @@ from vln_ros.core.geometry import Pose
 from vln_ros.core.types import Action, Motion, Subgoal, TargetKind, World
 
 _ANY_ROOM = frozenset({"room", "area"})
+_WAYS = frozenset({"doorway", "opening", "turning"})
 
 
 def resolved(subgoal: Subgoal, world: World) -> tuple[Subgoal, Motion, Pose | None]:
@@ -21,7 +22,7 @@ def resolved(subgoal: Subgoal, world: World) -> tuple[Subgoal, Motion, Pose | No
             place = replace(place, x=(place.x + other.x) / 2, y=(place.y + other.y) / 2)
         if other or not subgoal.between:
             return nothing, replace(motion, target=TargetKind.PLACE), place
-    is_a_way = is_any_room(landmark.phrase) or (landmark.kind == "doorway" and subgoal.action is Action.PASS)
+    is_a_way = is_any_room(landmark.phrase) or (landmark.kind in _WAYS and subgoal.action is Action.PASS)
     if is_a_way and subgoal.side and not world.graph.is_discrete:
         return nothing, replace(motion, target=TargetKind.OPENING), None
     if is_any_room(landmark.phrase):

@@ -1,5 +1,7 @@
 """What a landmark's phrase says by itself, whoever wrote it."""
 
+from collections.abc import Sequence
+
 from vln_ros.core.types import Landmark, Span
 
 ATTRIBUTES = frozenset({
@@ -7,20 +9,35 @@ ATTRIBUTES = frozenset({
     "teal", "gold", "silver", "dark", "bright", "wooden", "metal", "leather", "marble", "striped", "big", "large",
     "small", "tall", "short", "long", "low", "round", "square",
 })  # fmt: skip
-ROOM_WORDS = frozenset({
-    "kitchen", "hall", "hallway", "corridor", "office", "study", "lounge", "den", "gym", "garage", "balcony", "patio",
-    "porch", "foyer", "lobby", "entryway", "pantry", "basement", "attic", "library", "area", "lab", "laboratory",
-    "ward", "canteen", "cafeteria", "kitchenette", "workshop", "warehouse", "atrium", "nursery", "cellar", "terrace",
-})  # fmt: skip
-_NOT_ROOMS = frozenset({"broom", "groom", "mushroom", "vroom"})
+CORRIDORS = frozenset({"corridor", "hallway", "hall", "passage", "passageway"})
+DOORS = frozenset({"door", "doors", "doorway", "archway"})
+JUNCTIONS = frozenset({"junction", "intersection", "crossroads", "crossing", "t-junction", "fork"})
+ROOM_WORDS = CORRIDORS | {
+    "area", "zone", "section", "department", "wing", "bay", "suite", "office", "lobby", "foyer", "atrium", "reception",
+    "entryway", "vestibule", "kitchen", "kitchenette", "canteen", "cafeteria", "cafe", "restaurant", "pantry", "lounge",
+    "study", "den", "library", "gym", "studio", "gallery", "theatre", "theater", "chapel", "nursery", "lab",
+    "laboratory", "ward", "clinic", "surgery", "pharmacy", "dispensary", "shop", "store", "workshop", "warehouse",
+    "garage", "basement", "cellar", "attic", "balcony", "patio", "porch", "terrace",
+}  # fmt: skip
+"""Head nouns that name a space in any building. Other words name one where a clause leads into it, or out of it."""
+
+_ROOM_ENDINGS = ("room", "ology", "iatry", "iatrics", "paedics", "pedics", "therapy", "orium")
+_NOT_ROOMS = frozenset({"broom", "groom", "mushroom", "vroom", "anthology", "apology"})
 
 
 def is_room(word: str) -> bool:
-    return word in ROOM_WORDS or (word.endswith("room") and word not in _NOT_ROOMS)
+    return word in ROOM_WORDS or (word.endswith(_ROOM_ENDINGS) and word not in _NOT_ROOMS)
+
+
+def names_a_room(words: Sequence[str]) -> bool:
+    """By its head noun. People work in a "nurses' station" and a "loading dock", but not in a "charging station"."""
+    modifier, head = ["", *words][-2:]
+    is_staffed = modifier.endswith(("s", "s'")) or modifier in ("nurse", "nursing", "loading")
+    return is_room(head) or (head in ("station", "dock") and is_staffed)
 
 
 def landmark(phrase: str, span: Span = (0, 0)) -> Landmark:
     """The thing or room that a phrase names. "The orange" is a thing, though the word is also a colour."""
     words = phrase.casefold().split()
     kind = " ".join(word for word in words if word not in ATTRIBUTES) or words[-1]
-    return Landmark(phrase, phrase if kind == " ".join(words) else kind, span, is_room(words[-1]))
+    return Landmark(phrase, phrase if kind == " ".join(words) else kind, span, names_a_room(words))

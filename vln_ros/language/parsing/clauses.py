@@ -110,7 +110,7 @@ def _opens_clause(folded: list[str], names: list[bool], start: int, index: int, 
             points_back(folded, each) for each in range(index, ahead)[-2:]
         )
         return acts or word in ("then", "once", "when", "after", "until") or (has_name and folded[ahead] in words.PATHS)
-    if word in ("until", "till"):
+    if word in ("until", "till") and not names[index]:
         return has_name
     if word == "to" and words.SIDES & set(folded[index + 2 : index + 3]):  # "the chair to your left"
         return False

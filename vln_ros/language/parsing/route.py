@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from vln_ros.core.plans.landmarks import landmark
+from vln_ros.core.plans.landmarks import DOORS, landmark
 from vln_ros.core.types import Action, Subgoal
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.clauses import fold
@@ -105,7 +105,7 @@ def read_route(parts: Sequence[Part]) -> tuple[list[Word], list[Subgoal]]:
 
 def _linked(part: Part) -> list[Word]:
     """Its words, with a comma before a command that nothing else announces."""
-    lead, first = [word for word in part.lead if word.text not in ("hello", "please")], part.words[0]
+    lead, first = [word for word in part.lead if word.text not in ("hello", "please", "so")], part.words[0]
     is_bare = not lead and (part.lead or (first.role is Role.VERB and not lexicon.is_gerund(first.text)))
     return [*([standing_for([first], ",")] if is_bare else lead), *part.words]
 
@@ -119,7 +119,8 @@ def _repeats(step: _Step, last: _Step | None) -> bool:
     """ "Go through the door and leave the room" leaves only one."""
     leaves = step.subgoal.action is Action.LEAVE and step.says({"room"}) and step.subgoal.turn_rad is None
     is_any = leaves and step.subgoal.landmark is not None and step.subgoal.landmark.phrase == "room"
-    return is_any and last is not None and last.says({"door", "doors", "doorway", "archway", *lists.LEAVING})
+    has_gone_out = last is not None and last.subgoal.action is not Action.REACH and last.says(DOORS | lists.LEAVING)
+    return is_any and has_gone_out
 
 
 def _exact(step: _Step, later: Sequence[_Step], is_first: bool) -> Iterator[Subgoal]:

@@ -12,7 +12,7 @@ from vln_ros.language.parsing.clauses import tokenise
 from vln_ros.language.parsing.faults import fits_a_plan, part_faults, route_faults
 from vln_ros.language.parsing.route import read_route
 from vln_ros.language.parsing.spans import in_tokens
-from vln_ros.language.parsing.speech import advice
+from vln_ros.language.parsing.speech import advice, forms
 from vln_ros.language.parsing.speech.acts import classified
 from vln_ros.language.parsing.speech.discourse import resolved
 from vln_ros.language.parsing.speech.naming import name_to_remember
@@ -26,6 +26,7 @@ from vln_ros.language.parsing.wording.quantities import with_quantities
 from vln_ros.language.parsing.wording.spelling import respelled
 from vln_ros.language.parsing.wording.tagging import tagged
 from vln_ros.language.parsing.wording.text import Role, lex, quote, standing_for
+from vln_ros.language.parsing.wording.ways import WAYS
 
 _MOTIONS = *motion.EXPLORING, *motion.GOING, *motion.TURNING, *motion.RETURNING
 _RULES = *manners.CORRECTIONS, *manners.FILLERS, *manners.POLITENESS, *_MOTIONS
@@ -43,6 +44,7 @@ def read_plan(instruction: str, places: Collection[str] = (), infer: Infer = lam
         return Plan(tokens, (Subgoal((0, len(tokens))),), unsupported=(name,))
 
     words = tagged(rewrite(with_quantities(respelled(with_places(words, instruction, places))), _RULES))
+    words = rewrite(words, (*WAYS, *forms.DESCRIBING))
     parts, needs = with_needs_met(resolved([classified(part) for part in cut(words)]), instruction, infer)
     words, subgoals = read_route([each for part in parts for each in _to_follow(part)])
     avoid, intent = (

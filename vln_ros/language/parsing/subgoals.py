@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from vln_ros.core.plans.landmarks import ATTRIBUTES, is_room
+from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS, DOORS, names_a_room
 from vln_ros.core.types import Action, Landmark, Neighbour, Relation, Span, Subgoal
 from vln_ros.language.parsing import words
 from vln_ros.language.parsing.clauses import clauses
@@ -14,6 +14,13 @@ from vln_ros.language.parsing.measures import read_distance_m, read_turn_rad
 from vln_ros.language.parsing.order import comes_later, points_back, ranks
 
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
+_ENCLOSING = re.compile(r"(?<!\S)(into|inside( of)?|within|in|enter(ing)?|exit(ing)?|out of)$")
+_WAYS_THROUGH = DOORS | words.split("opening turning entrance entry gate arch threshold exit")
+_NO_ROOMS = _WAYS_THROUGH | words.split(
+    "doorways window windows wall floor ceiling mirror picture frame pot vase bowl box basket tray case holder rack "
+    "shelf cabinet cupboard drawer dresser circle line building house home apartment flat"
+)
+"""Ways through, surfaces, holders and whole premises: "the plant in the pot" is in no room of that name."""
 
 
 def read_subgoals(folded: list[str], names: list[bool]) -> list[Subgoal]:
@@ -40,6 +47,14 @@ def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]
             room, not_room, is_errand = each.landmark.phrase, "", bool(said & {"to", "visit"})
         elif each.landmark and each.action is Action.LEAVE:
             room, not_room, is_errand = "", each.landmark.phrase, False
+        elif each.landmark and _leads_out_of(room, each, each.landmark):
+            room = ""
+
+
+def _leads_out_of(room: str, subgoal: Subgoal, way: Landmark) -> bool:
+    """What lies behind a corridor's door, or round its corner, is not in that corridor."""
+    is_a_way = subgoal.action is Action.PASS and way.phrase.rpartition(" ")[2] in _WAYS_THROUGH
+    return is_a_way and room.rpartition(" ")[2] in CORRIDORS
 
 
 def _refuses(said: set[str]) -> bool:
@@ -143,9 +158,16 @@ def _mentions(folded: list[str], names: list[bool], span: Span) -> list[tuple[se
             # A "before" that tells when does not tell where.
             lead |= {folded[index] for index in run if not (comes_later(folded, index) or points_back(folded, index))}
         elif kind := " ".join(word for word in phrase if word not in ATTRIBUTES) or _attribute_as_thing(folded, run):
-            mentions.append((lead, Landmark(" ".join(phrase), kind, (run[0], run[-1] + 1), is_room(phrase[-1]))))
+            is_room = names_a_room(phrase) or _is_spoken_of_as_a_room(folded[span[0] : run[0]], phrase[-1])
+            mentions.append((lead, Landmark(" ".join(phrase), kind, (run[0], run[-1] + 1), is_room)))
             lead = set()
     return mentions
+
+
+def _is_spoken_of_as_a_room(before: list[str], head: str) -> bool:
+    """What is entered or left is a room, whatever its name, and so is what the robot or a thing is in."""
+    said = " ".join(word for word in before if word not in words.DETERMINERS and word not in words.ORDINALS)
+    return head not in _NO_ROOMS and bool(_ENCLOSING.search(said))
 
 
 def _attribute_as_thing(folded: list[str], run: list[int]) -> str:

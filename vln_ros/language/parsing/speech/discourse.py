@@ -155,7 +155,9 @@ def _with_antecedent(part: Part, before: list[Part]) -> Part:
     index = max(lost if is_sought and lost else mentions, default=None)
     if (part.names and not is_sought) or not pronoun or index is None or before[index].act in (Act.DRIVE, Act.AVOID):
         return part
-    last, is_place = before[index], pronoun[0][0].text == "there"
+    last = before[index]
+    # "Where is the bench in the hall? Go there" is about the bench.
+    is_place = pronoun[0][0].text == "there" and last.act is not Act.QUESTION
     is_named = search("(in | at) [the] @" if is_place else "my", last.words)
     if last.act in (Act.NEED, Act.STATE) and not is_named:
         return replace(part, act=Act.REMARK)  # The need says where.

@@ -1,13 +1,15 @@
 """The forms by which each kind of utterance is known."""
 
+from vln_ros.core.plans.landmarks import ATTRIBUTES
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording.patterns import either, say
-from vln_ros.language.parsing.wording.phrases import AUXILIARY, END, MARK, NAME, NUMBER, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import AUXILIARY, ENCLOSURE, END, MARK, NAME, NUMBER, ORDINAL, SIDE, THING
 
 _CARRY = (
     "(take | carry | bring | deliver | transport | move | drive | run | get | return | wheel | haul | ferry | send)"
 )
 _MODAL = f"[{AUXILIARY} | need | want | going | able | then | now | just | also | to]*"
+_OPENING = f"(^ | {MARK} | and | so | hello | please)"
 IDIOMS = (
     # "This" is aboard already, so to carry it somewhere is to drive there.
     say(
@@ -32,6 +34,21 @@ IDIOMS = (
     ),
     say("$1 $2", f"<the | an?> {NUMBER} m <{NAME}>"),
     say("#go to @home", "#go home"),
+)
+_ATTRIBUTES = f"({either(ATTRIBUTES)})+"
+DESCRIBING = (
+    say(
+        "$2 $1",
+        f"<{NAME}> [,] (that | which) (is | are) [painted | coloured | colored] <{_ATTRIBUTES}> (?! @)",
+        f"<{NAME}> [,] the <{_ATTRIBUTES} | {ORDINAL}> ones? (?= {MARK} | # | and | please | thanks | for | i | $)",
+    ),
+    # A thing that is said to be in a room comes first, since a later "it" means the thing.
+    say(
+        "$1 there is $3 in $2",
+        f"<{_OPENING}> <(the | an?) [@]* {ENCLOSURE}> (has [got] | contains)"
+        f" <(?= an? | some | the) {THING} [of {NAME}]>",
+        f"<{_OPENING}> in <{THING}> [,] (there (is | are) | you will (find | see)) <{THING} [of {NAME}]>",
+    ),
 )
 
 _HALT = (

@@ -25,6 +25,7 @@ _SUBORDINATING = lists.split("until till when once after before where that which
 _LOOKAHEAD = 8
 _OPENERS = (
     f"^ (if | unless | otherwise | whenever | because | since | thanks | sorry | hello | then | {CORRECTION})",
+    "^ where is (the | an? | my) @",
     "^ (avoiding | (keeping | staying | steering) (away | out | off | clear) | not"
     " (through | via | into | across | over))",
 )

@@ -44,6 +44,7 @@ FILLERS = (
         f" (?= {MARK} | and | then | to | go | please | $)",
         "(by | via | using | taking) the (shortest | quickest | fastest | safest | usual) (route | way | path)",
         "first things first",
+        "[there is] no (rush | hurry) (?! hour)",
     ),
     say("hello", "(hey | hi | hello | hiya | howdy | greetings | oi | yo) [there]", "excuse me"),
     say("hello", "good (morning | afternoon | evening | day | night)", "goodbye | bye | see you [later | soon]  $"),
@@ -84,7 +85,8 @@ POLITENESS = (
         "why (do not you | not)",
         "(?<! where | what | how | when | who | why) (can | could | would | will | may | might | shall | should)"
         " [not] (you | we)",
-        f"(?<! not | never | you | i) mind (?= {_GOING}) | see if you (can | could) (?= find | get | reach | go)",
+        f"(?<! not | never | you | i) mind (?= {_GOING}) | see (if | whether) you (can | could)"
+        " (?= find | get | reach | go | locate | spot | track | hunt | make)",
         "please [,] [please] (mind (?= \\w+ing) | be (so (kind | good) as | kind enough | able) to)",
         "i [just] (want | need | would like | would love | am asking | am telling | told | asked | order) you to",
         "^ [,] if you (could | would) | would it be too much to ask you to",

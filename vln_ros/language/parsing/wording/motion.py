@@ -23,13 +23,21 @@ _COMPOUNDS = "door way", "hall way", "entry way", "arch way", "bed room", "bath 
 GOING = (
     *(say(each.replace(" ", ""), each) for each in _COMPOUNDS),
     say("@first @aid", "first aid"),
+    say("$1 @it", "<the | an | our> it (?= \\w+)"),
     say("$1 @check $2", f"<to | at | the> check <in | out> {BREAK}"),
     say("$1 go to", f"<^ | {MARK}> (off | over | on | onwards?) to (?= the)"),
     say("$1", f"<^ [,] go to ...4> with you {END}"),
     say("$1 to", f"<{_GO}> (2 | too) (?= the | my)"),
     say("$1 go", f"{_OPENING} {_MANNERS} (?= {_ONWARD} | on | {AMOUNT})"),
     say("$1 go", f"{_OPENING} (popping | nipping | hopping | rolling | hurrying) (?= over | to | down | along | into)"),
+    say("find", "show (me | us) where ((i | we) (can | could | will | would | might) | to) (find | get)"),
     say("find $1", "show (me | us) where <...5> (is | are)"),
+    say("where is", "(which | what) way (is [it to] | to) (?= the | an? | my)"),
+    say("look", "(have | take) a [quick] look"),
+    say("$1 past", f"<{_GO} | continue> (on | right | straight) by (?= the)", "<walk | drive> by (?= the)"),
+    say("$1", "(?<! go | head | come | move | drive | walk | get) (over | down | back) <in | at | by> (?= the | an?)"),
+    say("$1 it", f"<(stop | wait | stand | park) (at | by | beside | near | next to)> that [one] {BREAK}"),
+    say("go in", f"(take | show | lead) (me | us) (in | inside) {BREAK}"),
     say(
         "go to", "((show | tell) (me | us) | lead) (the way | how to get) to", "(make [a beeline] | head) for (?= the)"
     ),
@@ -51,8 +59,8 @@ GOING = (
         "find",
         "(show | find) (me | us) (?= the | an? | my | some\\w*) | (look | hunt) [around] for | seek [out]",
         "track down | hunt down",
+        "(?<! the | a | this | that | my | your) spot (?= the | an? | my)",
     ),
-    say("look", "(have | take) a [quick] look"),
     say("before", "short of (?= the)"),
     say("stop $1 from", f"(get | go | move | come | drive) [to] within <{AMOUNT}> of"),
     say("$1 @exit", f"<(to | find) the> way out {BREAK}"),
@@ -62,6 +70,11 @@ GOING = (
     say("next to", "(level | even) with (?= the)"),
     say("along", "(?<! at | to | of) the [whole | entire | full] length of"),
     say("$1 go around", f"{_OPENING} round (?= the (corner | bend))"),
+    say(
+        "wait",
+        "((i | we) (will | shall) (meet | see | join) | (some\\w+ | i | we | s?he | they) (is | am | are | will be)"
+        " (waiting for | expecting)) you (?= at | in | by | near | outside | next | beside)",
+    ),
     say("wait", "(meet | join | wait for | find | see) (me | us) (?= at | in | by | near | outside | next | beside)"),
     say("$1 stop", f"{_OPENING} (pause | hang (out | around) | pull (up | over) | (end | wind) up)"),
     say("$1 wait", f"({_OPENING} | go) sit (?= by | next | near | beside)"),
@@ -91,8 +104,6 @@ GOING = (
     say("go sideways", "side-?step | strafe"),
 )
 
-_LATER = either(word for word, place in lists.ORDINALS.items() if place > 1 or word == "last")
-_TURNING_OFF = "(turn | turning | junction | intersection | opening)"
 TURNING = (
     say("$1 turn", f"{_OPENING} (spin | pivot | swivel | orient | angle | twirl | yaw) [yourself]"),
     say("$1", "<turn | rotate | move> (yourself | [your] body)"),
@@ -119,13 +130,6 @@ TURNING = (
     say("turn slightly $1", f"turn {_A_BIT} [to (the | your)] <{SIDE}>", f"turn [to (the | your)] <{SIDE}> {_A_BIT}"),
     say("turn $1", f"^ [, | please]* <{SIDE}> (?= {END})"),
     say("$1 , then turn $2", f"<turn {SIDE} | {AMOUNT}> [,] (and [then] | then) <{SIDE}> [again] (?= {END})"),
-    say(
-        "go through the $1 doorway on the $2",
-        f"[take | make | hang | turn (at | into | down)] (the | your | a) <{_LATER}>"
-        f" [{_TURNING_OFF} (on | to) (the | your)]"
-        f" <{SIDE}> [turn] (?= {MARK} | and | then | into | to | after | at | in | through | down | please | $)",
-    ),
-    say("go through the $2 doorway on the $1", f"turn <{SIDE}> at the <{_LATER}> {_TURNING_OFF}"),
 )
 
 _BACK = f"({_GO} [right | straight] back | return)"

@@ -90,6 +90,8 @@ def _ends_a_name(at: Context) -> bool:
         return at.after not in ("you", "be", "not", "we", "i")
     if at.text in ("exit", "stand"):
         is_furniture = at.text == "stand" and not is_room(at.before)
-        return at.ends_a_clause or is_furniture or at.after in lists.NEAR or at.ends_in_a_noun
+        return (
+            at.ends_a_clause or is_furniture or at.after in lists.NEAR | {"that", "which", "you"} or at.ends_in_a_noun
+        )
     # "Go to the bus stop" names a stop, but "go to the sofa stop" only lacks a comma.
     return at.ends_a_clause and at.has_article and not lexicon.is_noun_for_sure(at.before)

@@ -1,0 +1,120 @@
+"""Rules for directions by a building's own shape: its corridors, their ends and turnings, and its doors.
+
+They apply to words that have their roles, and leave the names that `core.plans.landmarks` knows for such places.
+"""
+
+from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, JUNCTIONS
+from vln_ros.language.parsing import words as lists
+from vln_ros.language.parsing.wording.patterns import either, say
+from vln_ros.language.parsing.wording.phrases import BREAK, MARK, SIDE, THING
+
+_CORRIDOR, _DOOR, _JUNCTION = map(either, (CORRIDORS, DOORS, JUNCTIONS))
+_THE_CORRIDOR = f"(the | this | that) [@] {_CORRIDOR} (?! @\\d)"
+_GO = "(go | walk | drive | head | move | continue | proceed | come | get | step | keep | travel)"
+_ALONG = "[straight | on | ahead | forwards? | along | down | up | all the way]*"
+_COUNT = either(lists.ORDINALS.keys() - lists.NEAREST)
+_ON_A_SIDE = f"(on | to) (the | your) {SIDE} [side]"
+_FAR_END = "the [very | far | other | opposite]* end"
+_THE_END = "the @corridor @end"
+_GOES_ON = f"(?= {MARK} | and | then | please | # | you | i | $)"
+
+_ENDS = (
+    say(
+        f"to {_THE_END}",
+        f"(until | till | to where) (it | {_THE_CORRIDOR}) (ends | stops | finishes | dead-ends | runs out)",
+        f"(until | till) you (run out of [the] ({_CORRIDOR} | floor) | can go no (further | farther))",
+        "(until | till) you can not go (on | [any] (further | farther))",
+        f"as far as (you can [go] | it goes | possible) {_GOES_ON}",
+    ),
+    say(
+        "the last $1 $2",
+        f"the <[@]* {_DOOR}> [right] at {_FAR_END} [of {_THE_CORRIDOR}] [,] <{_ON_A_SIDE}>",
+        f"the <[@]* {_DOOR}> <{_ON_A_SIDE}> [right] at {_FAR_END} (of {_THE_CORRIDOR} | (?! of | @))",
+    ),
+    say(
+        "the last $1",
+        f"the <[@]* {_DOOR}> [right] at {_FAR_END} (of {_THE_CORRIDOR} | (?! of | @))",
+        f"the <[@]* {_DOOR}> where (it | {_THE_CORRIDOR}) (ends | stops)",
+        f"the [very | far] end <{_DOOR}>",
+    ),
+    # "The sofa at the end of the hall" only says where the sofa is.
+    say(
+        f"$1 {_THE_END}",
+        f"<(^ | ~ | {_CORRIDOR}) (at | near) | to | towards? | reach\\w* | hit | until> {_FAR_END} of {_THE_CORRIDOR}",
+    ),
+    say(
+        f"$1 {_THE_END}",
+        f"<({_GO} | follow it | {_CORRIDOR}) {_ALONG} [right] to> {_FAR_END} {_GOES_ON}",
+        f"<{_CORRIDOR} [, | and | then]* ((stop | wait | turn {SIDE}) at | (until | when | once) you (reach | get to))>"
+        f" {_FAR_END} {_GOES_ON}",
+        f"<(^ | {MARK} | and | then) at> {_FAR_END} (?= [,] (turn | go | take | make) [a] {SIDE})",
+        f"<turn {SIDE} at> {_FAR_END} {_GOES_ON}",
+    ),
+    say(f"$1 {_THE_END}", "<to | at | reach> (the | a) (dead end | dead-end)"),
+    say("#go to", f"#follow it {_ALONG} to (?= {_THE_END})"),
+    say("$1 #go to", f"<^ | {MARK} | and | then> #keep {_ALONG} to (?= {_THE_END})"),
+)
+
+_TURN = f"(#turn | #go | #take) [a] {SIDE}"
+_TURNING = f"({_CORRIDOR} | turning | turn | turn-?off)"
+_A_WAY = f"the [{_COUNT}] (@turning | @opening | [@]* {_DOOR}) (?! @) [{_ON_A_SIDE}]"
+_TURNINGS = (
+    say("$1 , then", f"<{_TURN}> (, | and)+ (?= ((once | when | after) you | at the) ...6 @ [,] {_TURN})"),
+    say("#turn $1", f"(take | make) (the | your) (first | next) <{SIDE}> (?= at the)"),
+    say(
+        "$1 first",
+        f"<the | your> [very] (next | nearest) (?= {SIDE} (?! of) | ({_TURNING} | opening | {_DOOR}) {_ON_A_SIDE})",
+    ),
+    say("the $1 $3 on the $2", f"(the | your) <{_COUNT}> <{SIDE}> <{_DOOR} | {_CORRIDOR} | turning>"),
+    say("the $1 @turning $2", f"(the | your) <{_COUNT}> [side] ({_TURNING} | {_JUNCTION}) <{_ON_A_SIDE}>"),
+    say("$1 the first @turning $2", f"<take | turn (into | down)> the [side] {_TURNING} <{_ON_A_SIDE}>"),
+    say(
+        "#go through the $1 @opening on the $2",
+        f"[take | make | hang | turn (at | into | down)] (the | your | a) <{_COUNT}> <{SIDE}> [turn]"
+        f" (?= {MARK} | and | then | into | to | after | past | just | at | in | through | down | please | # | i | $)",
+    ),
+    say(
+        "#go through the first @turning on the $1",
+        f"(turn | go) <{SIDE}> (at | into | down) the (next | first) {_TURNING} (?! @ | on | to)",
+    ),
+    say(
+        "#go through the $2 @turning on the $1",
+        f"(turn | go) <{SIDE}> (at | into | down) the <{_COUNT}> {_TURNING} (?! @ | on | to)",
+    ),
+    say(
+        "#go through the $2 $3 on the $1",
+        f"(turn | go) <{SIDE}> (at | into | through) the <{_COUNT}> <opening | {_DOOR}> (?! @ | on | to)",
+    ),
+    say(
+        "#go through $1",
+        f"({_GO} {_ALONG} (until | till | to) [you (reach | see | find | get to | come to)] | find) <{_A_WAY}>"
+        f" [, | and | then]* (take it | enter [it] | {_GO} (in | inside | (through | down | into) [it])"
+        f" | turn (in | there | into it)) {_GOES_ON}",
+    ),
+    say("#go through", f"(take | enter | ({_GO} | turn) (in [at | by | through] | into)) (?= {_A_WAY})"),
+    say("#go through", f"(follow | ({_GO} | turn) (down | up | along) | turn at) (?= the {_COUNT} @turning)"),
+    say(
+        "#go past $2 , then #go through $1", f"#go through <{_A_WAY}> [just] (after | past | beyond) <(?= the) {THING}>"
+    ),
+    say("$1 , #go", f"<(@opening | @turning) {_ON_A_SIDE}> (?= into | to | towards? | through | down)"),
+)
+
+_OUT = f"({_GO} [back] out | exit | leave)"
+_ASIDE = f"(#turn | #go | #head) {SIDE}"
+_THIS_ROOM = "[of] (here | (the | this) room)"
+_LEAVING = (
+    say(
+        "#leave the @room , $1",
+        f"<{_ASIDE}> (as | when | once | after) you ({_OUT} | are out) [{_THIS_ROOM}] {_GOES_ON}",
+        f"<{_ASIDE}> (out {_THIS_ROOM} | out [of] the {_DOOR} | on (your | the) way out) {_GOES_ON}",
+    ),
+    say(
+        "#leave the @room ,",
+        f"(once | when | after | as) you (are (out | outside) | {_OUT}) {_THIS_ROOM} [,] (?= #)",
+        f"(once | when) you are (out | outside) [,] (?= (#turn | #go) {SIDE})",
+    ),
+    say("#leave the @room", f"{_GO} out ([of] the {_DOOR} | (into | to) the {_CORRIDOR}) {BREAK}"),
+    say("$1 #leave the @room", f"<^ [, | please | now | hello]*> (exit | leave) (?= [, | and | then]* {_TURN})"),
+)
+
+WAYS = (*_LEAVING, *_ENDS, *_TURNINGS)
