@@ -115,7 +115,9 @@ def test_an_independent_judge_accepts_the_planners_paths_and_agrees_on_them(shar
         goal = goals[episode.episode_id]
         end = goal.points[floor.clearance_m[floor.cells(goal.points)].argmax()]
         whole = driven(episode.start.xy, *(each[0] for each in goal.via), end)
-        flawed = [record(whole[: len(whole) // 2]), record(whole, Outcome.NOT_FOUND), record(whole, Outcome.UNSURE)][number % 3]
+        flawed = [record(whole[: len(whole) // 2]), record(whole, Outcome.NOT_FOUND), record(whole, Outcome.UNSURE)][
+            number % 3
+        ]
         records = [record(whole), record(driven(episode.start.xy, end)) if goal.via else flawed]
         write_trajectories(tmp_path / "paths.json", list(map(trajectory, records)))
         for each, run in zip(records, json.loads((tmp_path / "paths.json").read_text()), strict=True):

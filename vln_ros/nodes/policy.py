@@ -172,7 +172,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
             if decision.outcome is not Outcome.ARRIVED:
                 self._driver.check_mobility(giving_up=True)
         self._announce(episode, world, state, stage.graph(), decision)
-        episode.count(world.pose, decision)
+        episode.count(world, decision)
         episode.unexplored = stage.graph().reason if is_an_exploration(state, stage.graph()) else ""
         return decision
 
@@ -223,7 +223,6 @@ class PolicyNode(WorkerNode[NodeSettings]):
 
     def _check(self, episode: Episode) -> None:
         """Raise `Ended` if the robot must not go on."""
-        ros = self._ros
         self._check_wanted(episode)
         if self._driver and episode.under_way_to and self._has_map_moved(episode):
             self._driver.halt()
@@ -231,10 +230,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
             raise Ended(episode.error.code, episode.error.message)
         if trouble := self._trouble():
             raise trouble
-        if time.monotonic() - episode.started_s > ros.when_live(ros.max_episode_s):
-            raise Ended(Code.OUT_OF_TIME, f"it took longer than ros.max_episode_s={ros.max_episode_s:g}")
-        if episode.planned_m > ros.when_live(ros.max_episode_m):
-            raise Ended(Code.OUT_OF_RANGE, f"it would lead farther than ros.max_episode_m={ros.max_episode_m:g}")
+        episode.check_limits(self._ros)
 
     def _ask(self, episode: Episode, stage: Policy) -> tuple[World, InstructionState]:
         self._check(episode)

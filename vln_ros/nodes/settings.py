@@ -16,6 +16,9 @@ from vln_ros.nodes.camera.presets import PRESETS, CameraTopics
 from vln_ros.settings import AgentSettings
 
 _MAX_CAMERAS = 8
+_LEAST_EPISODE_S, _LEAST_EPISODE_M = 900.0, 200.0
+_EPISODE_M_A_M2 = 1.5  # Exploring takes about 0.5, and a search may take twice that.
+_MEAN_SPEED_M_S = 0.2
 _MAPS_FOLDER = "~/.local/share/vln_ros/maps"
 _NAME = r"^(/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*)?$"
 
@@ -88,8 +91,16 @@ class RosSettings(Section):
     frame_timeout_s: float = Field(default=2.0, gt=0, description="The robot stops after so long with no usable frame.")
     step_timeout_s: float = Field(default=60.0, gt=0, description="The longest wait for a stage's answer.")
     goal_timeout_s: float = Field(default=60.0, gt=0, description="A Nav2 goal that takes longer is given up.")
-    max_episode_s: float = Field(default=900.0, gt=0, description="The longest that one instruction may take.")
-    max_episode_m: float = Field(default=200.0, gt=0, description="The farthest that one instruction may lead.")
+    max_episode_s: float = Field(
+        default=0.0,
+        ge=0,
+        description="The longest that one instruction may take. 0: 7.5 s a m² of known floor, at least 900.",
+    )
+    max_episode_m: float = Field(
+        default=0.0,
+        ge=0,
+        description="The farthest that one instruction may lead. 0: 1.5 m a m² of known floor, at least 200.",
+    )
 
     @model_validator(mode="after")
     def _cameras_are_distinct(self) -> RosSettings:
@@ -125,6 +136,14 @@ class RosSettings(Section):
     def hears_reliably(self) -> bool:
         """Whether every image and transform must arrive, however late."""
         return self.lockstep or self.reliable_images
+
+    def episode_limit_s(self, floor_m2: float) -> float:
+        """How long an instruction may take, for a robot that knows so much floor."""
+        return self.when_live(self.max_episode_s or max(_LEAST_EPISODE_S, _EPISODE_M_A_M2 * floor_m2 / _MEAN_SPEED_M_S))
+
+    def episode_limit_m(self, floor_m2: float) -> float:
+        """How far it may lead."""
+        return self.when_live(self.max_episode_m or max(_LEAST_EPISODE_M, _EPISODE_M_A_M2 * floor_m2))
 
     def when_live(self, limit: float) -> float:
         """Lockstep has no limit that depends on the machine's speed, or that the in-process agent lacks."""
