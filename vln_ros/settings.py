@@ -14,7 +14,12 @@ from vln_ros.policy.settings import PolicySettings
 _PROFILES: dict[str, dict[str, Any]] = {
     "auto": {},
     "cpu": {"device": "cpu", "models.segmenter": "geometric"},
-    "jetson": {"models.segmenter": "mobile_sam", "models.prompts_per_side": 8, "models.text_device": "cpu"},
+    "jetson": {
+        "models.segmenter": "mobile_sam",
+        "models.prompts_per_side": 8,
+        "models.text_device": "cpu",
+        "language.keep_needs_models": False,
+    },
     "desktop": {"models.segmenter": "sam2"},
     "paper": {
         "models.segmenter": "sam2",

@@ -1,5 +1,8 @@
 """Where each model goes. No GPU is needed: the models are stood in for, or `meta` plays it."""
 
+import weakref
+from functools import cache
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +10,7 @@ from toy_stages import ToyText
 
 from vln_ros.core import device
 from vln_ros.core.errors import VlnError
+from vln_ros.language.needs import loading as needs
 from vln_ros.models import loading
 from vln_ros.models.encoders import siglip
 from vln_ros.models.segmenters import sam2
@@ -63,3 +67,18 @@ def test_the_token_table_stays_behind_and_gives_the_same_rows():
     own = torch.nn.Embedding(9, 4)
     ids = torch.tensor([[8, 0, 3], [3, 3, 1]])
     np.testing.assert_array_equal(siglip._TokenTable(own.weight).to("meta")(ids), own(ids).detach())
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [("auto", True), ("jetson", False)])
+def test_a_jetson_drops_the_models_for_needs_after_use(monkeypatch, name, is_kept):
+    alive = weakref.WeakSet()
+
+    class Models:
+        def infer(self, need, is_wish):
+            self.cycle = self  # As torch's modules have.
+            alive.add(self)
+            return "chair"
+
+    monkeypatch.setattr(needs, "_models", cache(lambda *_: Models()))
+    assert needs.infer_amenity(AgentSettings().changed(profile(name)).language, "I need a seat", True) == "chair"
+    assert bool(alive) == is_kept

@@ -5,7 +5,7 @@ import transformers
 
 from vln_ros.bench.hall import Hall
 from vln_ros.models import precision
-from vln_ros.models.encoders.siglip import SiglipImageEncoder
+from vln_ros.models.encoders.siglip import SiglipImageEncoder, _load_tokenizer
 from vln_ros.models.settings import ModelSettings
 
 NAME = ModelSettings().encoder
@@ -42,3 +42,11 @@ def test_the_default_precision_is_what_the_processor_is_good_at(monkeypatch, dev
     monkeypatch.setattr(precision, "_cpu_computes_bfloat16", lambda: is_native)
     assert precision.resolve_precision("auto", device) == expected
     assert precision.resolve_precision("float32", device) == torch.float32
+
+
+def test_the_compiled_tokenizer_alone_gives_the_ids_that_its_wrapper_does(monkeypatch):
+    texts = ["a photo of a sofa.", "", " café  n°4 <eos> 椅子\n", "a very long name " * 40]
+    wrapper = transformers.AutoTokenizer.from_pretrained(NAME)
+    monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", lambda _: wrapper)
+    ours = _load_tokenizer(NAME, 64)(texts)
+    assert ours == wrapper(texts, padding="max_length", max_length=64, truncation=True)["input_ids"]

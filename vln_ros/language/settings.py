@@ -33,6 +33,10 @@ class LanguageSettings(Section):
         default="sentence-transformers/all-MiniLM-L6-v2",
         description="The sentence encoder that compares a need with what things are for.",
     )
+    keep_needs_models: bool = Field(
+        default=True,
+        description="Whether those two stay in memory, in 0.9 GB. Otherwise each need waits some seconds for them.",
+    )
     endpoint: str = Field(
         default="",
         description="An OpenAI-compatible server to read instructions, such as `http://localhost:11434/v1`.",

@@ -1,4 +1,4 @@
-"""The models for needs load once, when first asked. The robot works without them, so their absence is found fast."""
+"""The models for needs load when first asked. The robot works without them, so their absence is found fast."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vln_ros.core.errors import VlnError, first_line
+from vln_ros.core.memory import release_freed_memory
 from vln_ros.language.settings import LanguageSettings
 
 if TYPE_CHECKING:
@@ -22,7 +23,11 @@ def infer_amenity(settings: LanguageSettings, need: str, is_wish: bool) -> str |
     if not settings.needs_model:
         raise VlnError("language.needs_model is empty")
     with _in_use:
-        return _models(settings.needs_model, settings.needs_encoder).infer(need, is_wish)
+        amenity = _models(settings.needs_model, settings.needs_encoder).infer(need, is_wish)
+        if not settings.keep_needs_models:
+            _models.cache_clear()
+            release_freed_memory()
+    return amenity
 
 
 @cache

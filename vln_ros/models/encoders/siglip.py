@@ -1,6 +1,6 @@
 """SigLIP ("Sigmoid Loss for Language Image Pre-Training") and SigLIP 2, through transformers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import cv2
@@ -13,6 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array
+from vln_ros.core.memory import release_freed_memory
 from vln_ros.models.hub import from_pretrained, pretrained_model
 from vln_ros.models.patches import patch_coverage
 from vln_ros.models.precision import computing_in, store_in
@@ -65,15 +66,14 @@ class SiglipTextEncoder:
         embeddings = model.text_model.embeddings
         embeddings.token_embedding = _TokenTable(embeddings.token_embedding.weight)
         self._tower, self._device = model.text_model.to(device), device
-        self._tokenizer = from_pretrained(transformers.AutoTokenizer, name)
+        # SigLIP was trained on lower-case text padded to its full length, and reads the last position.
+        self._tokenize = _load_tokenizer(name, self._tower.config.max_position_embeddings)
+        release_freed_memory()
 
     @torch.inference_mode()
     def encode(self, texts: Sequence[str]) -> Array:
-        # SigLIP was trained on lower-case text padded to its full length, and reads the last position.
-        length = self._tower.config.max_position_embeddings
-        lowered = [text.lower() for text in texts]
-        ids = self._tokenizer(lowered, padding="max_length", max_length=length, truncation=True, return_tensors="pt")
-        batches = ids["input_ids"].to(self._device).split(_TEXT_BATCH)
+        ids = self._tokenize([text.lower() for text in texts])
+        batches = torch.tensor(ids, device=self._device).split(_TEXT_BATCH)
         pooled = torch.cat([self._tower(input_ids=batch).pooler_output for batch in batches])
         return normalize(pooled, dim=-1).cpu().numpy()
 
@@ -87,6 +87,18 @@ class _TokenTable(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         return self._rows[ids.cpu()].to(ids.device)
+
+
+def _load_tokenizer(name: str, length: int) -> Callable[[list[str]], list[list[int]]]:
+    """From texts to the ids of their tokens, each cut or padded to a length."""
+    tokenizer = from_pretrained(transformers.AutoTokenizer, name)
+    if not tokenizer.is_fast:
+        return lambda texts: tokenizer(texts, padding="max_length", max_length=length, truncation=True)["input_ids"]
+    # Only the compiled part is kept. Its wrapper holds the vocabulary again, in 190 MB of Python objects.
+    compiled = tokenizer.backend_tokenizer
+    compiled.enable_truncation(length, direction=tokenizer.truncation_side)
+    compiled.enable_padding(direction=tokenizer.padding_side, pad_id=tokenizer.pad_token_id, length=length)
+    return lambda texts: [compiled.encode(text).ids for text in texts]
 
 
 def _load_model(name: str) -> Any:
