@@ -12,4 +12,9 @@ uint32[] edge_ends
 float64[] edge_m      # by a drive of this length.
 
 float64 max_hop_m  # How far ahead a waypoint may lie.
-uint8[] kinds  # What sort of floor each node lies on.
+
+# The building from above, from which corridors, junctions and doors are read. It has no cells in a graph world.
+uint8[] plan_cells               # 0 unseen, 1 floor, 2 a low obstacle or a drop, 3 a wall. A row for each step in x.
+uint32 plan_columns
+geometry_msgs/Point plan_corner  # Where the first cell starts.
+float64 plan_cell_m

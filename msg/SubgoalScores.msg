@@ -1,7 +1,7 @@
 # One subgoal, without its words, against one observation.
 
 string action       # move, reach, approach, stop_short, pass, enter, leave, turn or return.
-string target       # none, thing, room, place or opening.
+string target       # none, thing, room, place, door, turning, opening or end.
 float64 turn_rad    # Counter-clockwise from the direction of travel. NaN if it does not say, as for the next two.
 float64 then_rad    # A turn to make once the landmark is reached.
 float64 distance_m  # 0 if the robot is to stay where it is.

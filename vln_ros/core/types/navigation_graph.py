@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from vln_ros.core.geometry import Array
+from vln_ros.core.types.floor_plan import FloorPlan
 
 NODE_SPACING_M = 0.7
 """On a floor, each square of this side has one node."""
@@ -26,6 +27,7 @@ class NavigationGraph:
         rooms: [P] equal for nodes that no doorway parts.
         max_hop_m: How far ahead a waypoint may lie. The base finds its own way to it.
         viewpoints: In a graph world, each node's id.
+        floor_plan: The walls and the floor round the nodes. A graph world has none.
     """
 
     positions: Array
@@ -37,6 +39,7 @@ class NavigationGraph:
     rooms: Array
     max_hop_m: float = 0.0
     viewpoints: tuple[str, ...] = ()
+    floor_plan: FloorPlan | None = None
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -50,6 +53,14 @@ class NavigationGraph:
     def floor_m2(self) -> float:
         """About how much floor the nodes stand for. A graph world knows none."""
         return 0.0 if self.is_discrete else len(self) * NODE_SPACING_M**2
+
+    @cached_property
+    def in_corridor(self) -> Array:
+        """[P] whether most of each node's room has the shape of one. That takes in its junctions."""
+        if self.floor_plan is None:
+            return np.zeros(len(self), bool)
+        _, rooms, counts = np.unique(self.rooms, return_inverse=True, return_counts=True)
+        return (np.bincount(rooms, self.floor_plan.is_in_a_corridor(self.positions[:, :2])) > counts / 2)[rooms]
 
     def gaps_m(self, point: Array) -> Array:
         """[P] straight distances to a [3] point, or to a [2] point as seen from above."""

@@ -1,5 +1,7 @@
 """What perception publishes: the `World`, and its pictures."""
 
+from array import array
+
 import numpy as np
 from geometry_msgs.msg import Vector3
 
@@ -116,7 +118,7 @@ def _read_instance(message: msg.Instance) -> types.Instance:
 
 
 def _graph_message(graph: types.NavigationGraph) -> msg.NavigationGraph:
-    return msg.NavigationGraph(
+    message = msg.NavigationGraph(
         positions=list(map(point_message, graph.positions)),
         free_m=graph.free_m.tolist(),
         unseen_m2=matrix_message(graph.unseen_m2),
@@ -128,6 +130,17 @@ def _graph_message(graph: types.NavigationGraph) -> msg.NavigationGraph:
         edge_m=graph.edge_m.tolist(),
         max_hop_m=float(graph.max_hop_m),
     )
+    if plan := graph.floor_plan:
+        message.plan_cells, message.plan_columns = array("B", plan.cells.tobytes()), plan.cells.shape[1]
+        message.plan_corner, message.plan_cell_m = point_message(np.append(plan.corner, 0)), float(plan.cell_m)
+    return message
+
+
+def _read_floor_plan(message: msg.NavigationGraph) -> types.FloorPlan | None:
+    if not message.plan_columns:
+        return None
+    cells = np.array(message.plan_cells, np.uint8).reshape(-1, message.plan_columns)
+    return types.FloorPlan(cells, read_point(message.plan_corner)[:2], message.plan_cell_m)
 
 
 def _read_graph(message: msg.NavigationGraph) -> types.NavigationGraph:
@@ -141,4 +154,5 @@ def _read_graph(message: msg.NavigationGraph) -> types.NavigationGraph:
         rooms=np.array(message.rooms, int),
         max_hop_m=message.max_hop_m,
         viewpoints=tuple(message.viewpoints),
+        floor_plan=_read_floor_plan(message),
     )

@@ -32,6 +32,7 @@ def floor_graph(floor: ReachableFloor, points: Array, uncertainty: Array, max_ho
         uncertainty=_mean_by_square(squares[cells], points, uncertainty),
         rooms=floor.rooms_at(floor.positions[cells]),
         max_hop_m=max_hop_m,
+        floor_plan=floor.plan,
     )
 
 

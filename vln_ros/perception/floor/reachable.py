@@ -8,6 +8,7 @@ from numba import njit
 from scipy import ndimage
 
 from vln_ros.core.geometry import Array, Pose
+from vln_ros.core.types import FloorPlan, Ground
 from vln_ros.perception.floor.grid import BLOCKED, FREE, UNKNOWN, FloorGrid
 from vln_ros.perception.floor.masks import CROSS, SQUARE, distances, grown, shrunk
 from vln_ros.perception.floor.rooms import extended, split_rooms
@@ -16,6 +17,7 @@ OffLimits = Callable[[Array], Array]
 """From [N, 2] points to whether the base's own planner forbids each."""
 
 _RAYS, _SECTORS, _SIGHT_M = 72, 24, 4.0
+_GROUNDS = [Ground.WALL, Ground.FLOOR, Ground.BARRED]
 _THROUGH_GUESSED_WALL, _GUESSED_WRONG = 0.6, 0.15  # For each cell of it, and the least for all together.
 
 
@@ -27,6 +29,7 @@ class ReachableFloor:
         to_obstacle_m: [N] distance to the nearest obstacle or drop.
         free_m: [N] the radius within which a goal may lie; negative where the cell itself is no place for one.
         start: The cell that the robot stands on.
+        plan: All that is known round them.
     """
 
     def __init__(self, floor: FloorGrid, pose: Pose, clearance_m: float, off_limits: OffLimits | None = None) -> None:
@@ -59,12 +62,14 @@ class ReachableFloor:
 
         known = (states != UNKNOWN) | walls | (parts > 0)
         (box,) = ndimage.find_objects(known.view(np.uint8))
+        self._rooms_corner = corner + [each.start for each in box]
+        ground = np.select([walls[box], free[box] & ~blocked[box], states[box] >= BLOCKED], _GROUNDS, Ground.UNSEEN)
+        self.plan = FloorPlan(ground.astype(np.uint8), self._rooms_corner * self._cell_m, self._cell_m)
         # Thickened, so that no ray slips between the cells of a slanting or far-off wall.
         walls, void = grown(walls, CROSS), shrunk(~known & (self._unseen == 0), CROSS)
         guessed = np.where(extended(walls, self._cell_m) & ~known, _THROUGH_GUESSED_WALL, 1)
         self._clearness = np.where(walls | void | grown(blocked, CROSS), 0, guessed)
         self._rooms = split_rooms(known[box], walls[box], self._cell_m)
-        self._rooms_corner = corner + [each.start for each in box]
 
     def rooms_at(self, points: Array) -> Array:
         """[G] the number of the room in which each of [G, 2 or 3] points lies."""
