@@ -4,8 +4,10 @@ import mmap
 import re
 import shutil
 import subprocess
+import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ import numpy as np
 from vln_ros.core.geometry import Array
 
 _PRESENT_AND_SHAREABLE = np.uint64(1 << 63 | 1 << 61)  # Bits of an entry in /proc/PID/pagemap.
+_SAMPLE_S = 0.25
 
 
 def own_mb(pid: int) -> float:
@@ -31,6 +34,26 @@ def mapped_mb(pids: Iterable[int]) -> float:
         for file, numbers in _mapped_pages(pid):
             pages[file].append(numbers)
     return sum(len(np.unique(np.concatenate(each))) for each in pages.values()) * mmap.PAGESIZE / 1e6
+
+
+def peak_mb_during(task: Callable[[], object], pids: Collection[int]) -> float:
+    """Do a task, and return the most that the processes held meanwhile, in `own_mb` and `mapped_mb` together.
+
+    Files count, because a model that is loaded and dropped again has its weights in one.
+    """
+    done = threading.Event()
+
+    def samples() -> Iterator[float]:
+        while not done.wait(_SAMPLE_S):
+            yield sum(map(own_mb, pids)) + mapped_mb(pids)
+
+    with ThreadPoolExecutor(1) as pool:
+        peak_mb = pool.submit(lambda: max(samples(), default=0.0))
+        try:
+            task()
+        finally:
+            done.set()
+        return peak_mb.result()
 
 
 def gpu_mb(pids: Iterable[int]) -> float | None:

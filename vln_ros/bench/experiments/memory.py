@@ -1,9 +1,7 @@
 """The three nodes' memory in the generated house, as their map fills and each of their models comes into use."""
 
 import math
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +10,7 @@ from sim_bridge.mesh.course import Course
 from sim_bridge.mesh.episodes import Episode
 from sim_bridge.mesh.graph_driver import GraphDriver
 from sim_bridge.settings import Settings
-from vln_ros.bench.footprint import gpu_mb, mapped_mb, own_mb
+from vln_ros.bench.footprint import gpu_mb, mapped_mb, own_mb, peak_mb_during
 from vln_ros.bench.tiling import tiled
 from vln_ros.core.errors import VlnError
 from vln_ros.nodes import topics
@@ -20,7 +18,7 @@ from vln_ros.nodes.runtime.private_graph import STAGE_MODULES, PrivateGraph, loc
 from vln_ros.perception.storage.map_file import load_map, save_map
 from vln_ros.srv import QueryMap
 
-_STEPS, _SAMPLE_S = 2, 0.25
+_STEPS = 2
 _QUERY, _NEED = "sofa", "I need to sit down"
 _ROW = "{:26}{:>11}{:>9}{:>7}{:>7}{:>7}{:>7}{:>9}"
 
@@ -50,7 +48,7 @@ def measure_memory(settings: Settings, show: Callable[[str], None]) -> None:
         tasks["another instruction"] = lambda: _drive(driver, episode)
         show(_ROW.format("MB, after", *pids, "files", "GPU", "all", "at most"))
         for name, task in tasks.items():
-            peak_mb = _peak_of_heaps(task, pids)
+            peak_mb = peak_mb_during(task, pids.values())
             show(_ROW.format(name, *_cells(pids, peak_mb)))
 
 
@@ -72,24 +70,8 @@ def _fill(small: Path, full: Path, budget: int) -> None:
     save_map(full, replace(saved, gaussians=gaussians[:budget], regions=regions))
 
 
-def _peak_of_heaps(task: Callable[[], object], pids: Mapping[str, int]) -> float:
-    """Do a task, and return the most that the nodes' own memory added up to meanwhile."""
-    done = threading.Event()
-
-    def samples() -> Iterator[float]:
-        while not done.wait(_SAMPLE_S):
-            yield sum(map(own_mb, pids.values()))
-
-    with ThreadPoolExecutor(1) as pool:
-        peak_mb = pool.submit(lambda: max(samples(), default=0.0))
-        try:
-            task()
-        finally:
-            done.set()
-        return peak_mb.result()
-
-
 def _cells(pids: Mapping[str, int], peak_mb: float) -> list[str]:
     heaps, files, gpu = [own_mb(pid) for pid in pids.values()], mapped_mb(pids.values()), gpu_mb(pids.values())
-    totals = (each + files + (gpu or 0) for each in (sum(heaps), max(peak_mb, sum(heaps))))
+    held_mb = sum(heaps) + files
+    totals = (each + (gpu or 0) for each in (held_mb, max(peak_mb, held_mb)))
     return ["-" if each is None else f"{each:,.0f}" for each in (*heaps, files, gpu, *totals)]
