@@ -35,6 +35,7 @@ class SiglipImageEncoder:
         self._tower, self._device, self._dtype = tower.to(device), device, dtype
         self._size = tower.config.image_size
         self._grid = self._size // tower.config.patch_size
+        release_freed_memory()
 
     def encode(self, images: Sequence[Array], segments: Sequence[Array]) -> list[tuple[Array, Array]]:
         batches = (slice(start, start + _IMAGE_BATCH) for start in range(0, len(images), _IMAGE_BATCH))
