@@ -136,7 +136,7 @@ def cases(table):
     carry on until the next turning on the left and take it => pass the 1st turning on the left
     take the second left after the lifts => pass the lifts; pass the 2nd opening on the left
     take the first left into the lab => pass the 1st opening on the left; enter the lab
-    follow this corridor until it ends => pass the corridor; go to the corridor end
+    follow this corridor until it ends => go to the corridor end
     at the end of the hall turn left => go to the corridor end; turn 90° left on the spot
     go to the sofa at the end of the hall => go to the sofa in the hall
     take the door at the far end of the hall => pass the last door

@@ -21,7 +21,7 @@ from vln_ros.core.types import (
     best_matches,
     most_relevant,
 )
-from vln_ros.language.unseen import is_any_room
+from vln_ros.language.unseen import by_shape, is_any_room
 from vln_ros.models.evidence import Evidence
 from vln_ros.models.matching import Fits, Matcher
 from vln_ros.models.negative_prompts import ROOMS
@@ -189,7 +189,7 @@ class Grounding:
         if graph.is_discrete:  # With no walls to go by, the panorama has a say on where it was taken.
             by_views = self._views.in_room(name).mean()
             share[0] = (by_views + share[0]) / 2 if len(self.centres) else by_views
-        return _decided(share)
+        return np.maximum(_decided(share), by_shape(name, graph))
 
     def _outskirts(self, name: str) -> Array | float:
         if not (inside := self.nodes_in(name) >= FOUND).any():

@@ -1,12 +1,13 @@
-"""Landmarks that are not found by their looks: named places, side turnings, and "the room"."""
+"""Landmarks that are not found by their looks: named places, doors and turnings that are counted, and "the room"."""
 
 from dataclasses import replace
 
-from vln_ros.core.geometry import Pose
-from vln_ros.core.types import Action, Motion, Subgoal, TargetKind, World
+from vln_ros.core.geometry import Array, Pose
+from vln_ros.core.plans.landmarks import CORRIDORS, way_of
+from vln_ros.core.types import Action, Motion, NavigationGraph, Subgoal, TargetKind, World
 
 _ANY_ROOM = frozenset({"room", "area"})
-_WAYS = frozenset({"doorway", "opening", "turning"})
+_CORRIDOR_PROB = 0.8  # An aisle or a narrow room has the same shape.
 
 
 def resolved(subgoal: Subgoal, world: World) -> tuple[Subgoal, Motion, Pose | None]:
@@ -22,12 +23,16 @@ def resolved(subgoal: Subgoal, world: World) -> tuple[Subgoal, Motion, Pose | No
             place = replace(place, x=(place.x + other.x) / 2, y=(place.y + other.y) / 2)
         if other or not subgoal.between:
             return nothing, replace(motion, target=TargetKind.PLACE), place
-    is_a_way = is_any_room(landmark.phrase) or (landmark.kind in _WAYS and subgoal.action is Action.PASS)
-    if is_a_way and subgoal.side and not world.graph.is_discrete:
-        return nothing, replace(motion, target=TargetKind.OPENING), None
+    if not world.graph.is_discrete and (way := way_of(subgoal)):
+        return nothing, replace(motion, target=way), None
     if is_any_room(landmark.phrase):
         subgoal = replace(subgoal, action=Action.LEAVE)  # To enter it is to leave this one.
     return subgoal, subgoal.motion, None
+
+
+def by_shape(room: str, graph: NavigationGraph) -> Array | float:
+    """[P] the chance that each node is in a room of that name, by its shape alone. Only a corridor has one."""
+    return _CORRIDOR_PROB * graph.in_corridor if room.casefold() in CORRIDORS else 0.0
 
 
 def is_any_room(phrase: str) -> bool:

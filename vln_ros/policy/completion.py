@@ -40,11 +40,11 @@ class Completion:
             return (
                 progress.driven_m > 0
                 and self._targets.outside(progress.active)[0]
-                and self._began_inside(progress.active)
+                and self.began_inside(progress.active)
             )
         if motion.target is TargetKind.THING and not self._world.instances:
             return progress.driven_m >= _STRIDE_M and self._active.groundedness >= FOUND
-        if motion.target is TargetKind.OPENING or (is_stop and not self._targets.ends_at_a_node()):
+        if motion.target.is_a_way or (is_stop and not self._targets.ends_at_a_node()):
             return False
         # A thing that is only to be passed may have been passed already, before it was recognised.
         passes = motion.action is Action.PASS and motion.target is TargetKind.THING and not is_stop
@@ -56,7 +56,7 @@ class Completion:
         may_go_undone = progress.can_pass_over(progress.active) and not progress.is_last
         if motion.action is Action.LEAVE:
             is_out = progress.driven_m > 0 and self._targets.outside(progress.active)[0]
-            return bool(is_out or (may_go_undone and progress.driven_m > _LEAVE_M))
+            return bool(is_out or (may_go_undone and progress.driven_m > _LEAVE_M and not progress.is_held))
         if (end := progress.end) is not None:
             is_barred = progress.driven_m > 2 * math.dist(end, progress.began_at[:2]) + _DETOUR_M
             return may_go_undone and (is_barred or self._is_level(end))
@@ -81,7 +81,7 @@ class Completion:
         """Whether the robot has since left or entered a subgoal's room. `is_there` at the instruction's end."""
         progress, scores = self._progress, self._scores[index]
         if scores.motion.action is Action.LEAVE:
-            return self._began_inside(index) and self._touches(
+            return self.began_inside(index) and self._touches(
                 self._targets.outside(index), progress.trail_of(index), ASIDE_M
             )
         # With the thing found that the room was said to hold, less evidence of the room will do.
@@ -114,7 +114,7 @@ class Completion:
     def _touches(self, nodes: Array, points: Sequence[Array] | Array, within_m: float = _REACHED_M) -> bool:
         return bool((cdist(self._graph.positions[nodes, :2], points) < within_m).any())
 
-    def _began_inside(self, index: int) -> bool:
+    def began_inside(self, index: int) -> bool:
         """Whether the robot can have been in the room that it is to leave, at first or on its way."""
         graph, inside, first = self._graph, self._scores[index].nodes, self._targets.first_node(index)
         if graph.is_discrete or max(inside[first], np.median(inside[graph.rooms == graph.rooms[first]])) >= MAYBE_IN:

@@ -1,6 +1,7 @@
 """Choosing among things or rooms of a kind by where they stand from the robot: "the second door on the left"."""
 
 import math
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,15 @@ _MISCOUNTED_PROB, _TOO_FEW_PROB = 0.25, 0.1  # That another is meant than the on
 _MAX_COUNT = 256
 
 
+class Entry(Enum):
+    """What the directions have just led the robot into."""
+
+    NONE = "none"
+    CORRIDOR = "corridor"
+    DOOR = "door"
+    DOORSTEP = "doorstep"  # Just outside the room that it has left.
+
+
 class Origin(NamedTuple):
     """Where a clause began, the way that the robot was then to go, and whether the instruction gave that way.
 
@@ -28,6 +38,7 @@ class Origin(NamedTuple):
     yaw: float
     is_told: bool
     on_trail: int
+    entry: Entry = Entry.NONE
 
     def ahead_and_left_m(self, points: Array) -> tuple[Array, Array]:
         """[N] each, for [N, 2] points."""

@@ -24,13 +24,14 @@ from vln_ros.policy.progress import Progress
 from vln_ros.policy.remembered import Remembered
 from vln_ros.policy.routing.keepout import Keepout
 from vln_ros.policy.routing.routes import Routes
-from vln_ros.policy.rules import arrival, exploring, modes, retrying, steering
+from vln_ros.policy.rules import arrival, exploring, modes, retrying, steering, ways
 from vln_ros.policy.search import Search
 from vln_ros.policy.settings import PolicySettings
 from vln_ros.policy.situation import Choice, Situation
 
 _RULES = (
     exploring.map_the_floor,
+    ways.follow,
     arrival.claim,
     modes.run_out_of_steps,
     retrying.look_at_the_doorway,
@@ -40,7 +41,7 @@ _RULES = (
     modes.approach_node,
     modes.approach_or_inspect,
     steering.look_for_the_way,
-    steering.take_an_opening,
+    ways.search_the_corridor,
     steering.move,
     modes.explore,
     retrying.before_giving_up,

@@ -2,17 +2,27 @@
 
 import math
 from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
 from vln_ros.core.geometry import Array, Pose, wrap_angle
 from vln_ros.core.types import THERE_M, Action, Correction, Motion, NavigationGraph, SubgoalStatus, TargetKind
-from vln_ros.policy.counting import Origin
+from vln_ros.policy.counting import Entry, Origin
 from vln_ros.policy.turning import Turn
 
 _PLAIN_MOVE_M = 1.5  # How far "turn left" goes when nothing follows it.
 _LEG_M = 1.6  # The least drive, or stretch of floor, that shows a direction.
 _STOPS = (Action.REACH, Action.ENTER, Action.STOP_SHORT)
+
+
+class Corner(NamedTuple):
+    """A turn to one side that was told in a corridor, where it can only be made at an opening."""
+
+    origin: Origin
+    side: int
+    is_at_a_landmark: bool
 
 
 class Progress:
@@ -27,7 +37,12 @@ class Progress:
         home: [3] where a return leads: the start or, if the instruction opens with one, that of the one before.
         trail: [2] points along all that it has driven.
         origins: By index, where each subgoal first began, facing the way that it leads.
-        confidence: The least of that in each stop on the way.
+        confidence: The least of that in each stop on the way, times the chance that each way was the one meant.
+        corner: That which is to be turned before the active subgoal can begin.
+        faced: [2] the gaps in walls, and other places on the way, that it has turned to.
+        is_following: Whether it is following a corridor past a landmark, which may be a long way.
+        is_lost: Whether the directions have proved not to fit, so that nothing after them can be trusted.
+        seeks_a_door: Whether what seemed the way out of a room has proved to be none.
     """
 
     def __init__(self, motions: Sequence[Motion], start: Pose, last_start: Array | None) -> None:
@@ -38,6 +53,10 @@ class Progress:
         self.heading_rad: float | None = None
         self.trail, self.confidence = [start.xy], 1.0
         self.origins: dict[int, Origin] = {}
+        self.corner: Corner | None = None
+        self.faced: list[Array] = []
+        self.is_following = self.is_lost = self.seeks_a_door = False
+        self._leads_on: Origin | None = None
         self._passed_over: set[int] = set()  # Not done when the next began, whatever has turned out since.
         self._begin(0)
 
@@ -53,6 +72,24 @@ class Progress:
     def is_stop(self) -> bool:
         """Whether the robot must get to the active subgoal's landmark and see it there, as it must the last one's."""
         return self.is_last or (self.motion.action in _STOPS and not self.can_pass_over(self.active))
+
+    @property
+    def is_held(self) -> bool:
+        """Whether the active subgoal is kept to however long it takes, since a count begins where it ends."""
+        return self.is_following or (self.motion.action is Action.LEAVE and self.leads_to_a_count)
+
+    @property
+    def leads_to_a_count(self) -> bool:
+        """Whether a later subgoal is a door, a turning or an end, with no stop before it."""
+        later = takewhile(
+            lambda each: each.action not in _STOPS or each.target.is_a_way, self.motions[self.active + 1 :]
+        )
+        return any(each.target.is_a_way for each in later)
+
+    @property
+    def turns_next(self) -> bool:
+        """Whether a turn is told as the active subgoal ends."""
+        return bool(self.motion.then_rad or (not self.is_last and self.motions[self.active + 1].turn_rad))
 
     @property
     def onward(self) -> Motion | None:
@@ -81,6 +118,8 @@ class Progress:
     def can_pass_over(self, index: int) -> bool:
         """Whether a subgoal may go undone, or is a room that will be left or entered on the way to the next one."""
         motion, onward = self.motions[index], self._onward(index)
+        if self.is_lost:
+            return False
         if onward and motion.target is TargetKind.ROOM and (motion.action is Action.LEAVE or onward.is_in_room):
             return True
         return not motion.is_required
@@ -111,8 +150,22 @@ class Progress:
         self._travel_rad, self._pose = moved.heading_rad(self._pose.xy, self._travel_rad), moved.pose(self._pose)
         self.start, self.home, self.began_at = moved.points([self.start, self.home, self.began_at])
         self.trail = moved.points(self.trail)
-        for index, each in self.origins.items():
-            self.origins[index] = each._replace(xy=moved.point(each.xy), yaw=moved.heading_rad(each.xy, each.yaw))
+        self.faced = moved.points(self.faced)
+        self.origins = {index: _corrected(each, moved) for index, each in self.origins.items()}
+        if self.corner:
+            self.corner = self.corner._replace(origin=_corrected(self.corner.origin, moved))
+
+    def lead_on(self, origin: Origin, prob: float) -> None:
+        """Say where the next subgoal counts from, as the active one ends, and the chance that this is right."""
+        self._leads_on, self.confidence = origin, self.confidence * prob
+
+    def turn_the_corner(self, origin: Origin | None, prob: float) -> None:
+        """The active subgoal begins anew, from the opening that the robot has gone through if there was one."""
+        self.corner, self.confidence = None, self.confidence * prob
+        self.began_at, self.driven_m = self._pose.position, 0.0
+        if origin:
+            self.origins[self.active] = origin._replace(on_trail=len(self.trail) - 1)
+            self.heading_rad = self._travel_rad = origin.yaw
 
     def finish(self, graph: NavigationGraph, is_done: bool = True, confidence: float = 1.0) -> None:
         """Begin the next subgoal. After a move, or on passing something, it leads on the same way unless it turns."""
@@ -122,10 +175,12 @@ class Progress:
         elif motion.action is Action.RETURN or (self.is_stop and motion.target is not TargetKind.ROOM):
             self._travel_rad = self._pose.yaw
         goes_on = motion.action in (Action.PASS, Action.APPROACH) or motion.then_rad is not None
-        if motion.target is TargetKind.OPENING:
-            self.heading_rad = self._travel_rad = wrap_angle(self.origins[self.active].yaw + motion.side * math.pi / 2)
+        if self._leads_on:
+            self.heading_rad = self._travel_rad = self._leads_on.yaw
         elif motion.action in (Action.MOVE, Action.TURN) and self.heading_rad is not None:
-            self._travel_rad = self.heading_rad
+            self._travel_rad, origin = self.heading_rad, self.origin_of(self.active)
+            if motion.distance_m is None and origin.entry is not Entry.NONE:
+                self._leads_on = origin
         elif goes_on and math.hypot(dx, dy) > _LEG_M:
             self.heading_rad = self._travel_rad = math.atan2(dy, dx)
         else:
@@ -140,18 +195,22 @@ class Progress:
     def skip_towards(self, index: int) -> None:
         """Skip to a later subgoal, or to the first on the way that cannot be passed over."""
         index = next((each for each in range(self.active, index) if not self.can_pass_over(each)), index)
-        if index > self.active:
+        if index > self.active and not self.is_held:
             self.heading_rad = None
             self._leave(index, SubgoalStatus.SKIPPED)
 
     def give_up(self) -> None:
         self.heading_rad = None
+        if self._leads_on:
+            self.heading_rad = self._travel_rad = wrap_angle(self._leads_on.yaw + (self.motion.then_rad or 0.0))
         self._leave(self.active + 1, SubgoalStatus.FAILED)
 
     def go_back_to(self, index: int) -> None:
         """Take up a subgoal that was skipped. Its turn has been made. Nothing changes after a later stop."""
         since = range(index + 1, self.active)
         if any(self.motions[each].target is not TargetKind.NONE and not self.can_pass_over(each) for each in since):
+            return
+        if self.corner or any(each.target.is_a_way for each in self.motions[index + 1 : self.active + 1]):
             return
         self.statuses[index:], self.heading_rad = [SubgoalStatus.PENDING] * (len(self.motions) - index), None
         self._passed_over -= {*range(index, len(self.motions))}
@@ -173,6 +232,8 @@ class Progress:
         self.active, self.began_at, self.driven_m = index, self._pose.position, 0.0
         self.statuses[index], motion = SubgoalStatus.ACTIVE, self.motion
         self.turn: Turn | None = None
+        lead, self._leads_on, self.corner, self.is_following = self._leads_on, None, None, False
+        self.seeks_a_door = False
         if not turn:
             return
         if motion.is_on_the_spot:  # It may have looked round since it stood as the turn supposes.
@@ -182,6 +243,17 @@ class Progress:
             self.heading_rad = wrap_angle(self._travel_rad + (motion.turn_rad or 0.0))
         yaw = self._travel_rad if self.heading_rad is None else self.heading_rad
         self.origins[index] = Origin(self._pose.xy, yaw, self.heading_rad is not None, len(self.trail) - 1)
+        if lead is None or motion.is_on_the_spot:
+            return
+        turn_rad = wrap_angle(yaw - lead.yaw)
+        is_a_sidestep = motion.action is Action.MOVE and bool(motion.then_rad)
+        if abs(turn_rad) < math.pi / 4:
+            self.origins[index] = lead._replace(is_told=lead.is_told or motion.turn_rad is not None)
+        elif lead.entry is Entry.DOORSTEP:
+            self.origins[index] = lead._replace(yaw=yaw, is_told=True)
+        elif abs(turn_rad) < 3 * math.pi / 4 and lead.entry is Entry.CORRIDOR and not is_a_sidestep:
+            is_at_a_landmark = self.motions[index - 1].target is not TargetKind.ROOM
+            self.corner = Corner(lead, 1 if turn_rad > 0 else -1, is_at_a_landmark)
 
     def _face_away_from_doorway(self, graph: NavigationGraph) -> None:
         """A turn after leaving a room counts from straight out of it, however aslant the robot came through."""
@@ -192,3 +264,7 @@ class Progress:
             self._travel_rad = math.atan2(dy, dx)
         elif self.heading_rad is not None and math.cos(self.heading_rad - self._travel_rad) > 0:
             self._travel_rad = self.heading_rad
+
+
+def _corrected(origin: Origin, moved: Correction) -> Origin:
+    return origin._replace(xy=moved.point(origin.xy), yaw=moved.heading_rad(origin.xy, origin.yaw))

@@ -6,9 +6,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.types import FOUND, Action, SubgoalScores, TargetKind, World, best_matches
-from vln_ros.policy.counting import LEVEL_M, counted, counted_room
+from vln_ros.core.types import FOUND, THERE_M, Action, SubgoalScores, TargetKind, World, best_matches
+from vln_ros.policy.counting import LEVEL_M, Entry, Origin, counted, counted_room
 from vln_ros.policy.progress import Progress
+from vln_ros.policy.routing.corridor import Corridor
 from vln_ros.policy.routing.routes import Routes
 
 BESIDE_M, _SHORT_OF_M, _TOWARDS_M = 1.1, 1.4, 2.0
@@ -17,6 +18,7 @@ _WORTH_DRIVING_M, _WORTH_GOING_BACK_M = 5.0, 1.0  # For a landmark that is only 
 _SURELY_IN_PROB = 0.6  # From which a node counts as inside a room.
 _VALUE_M = 2.0  # The detour that a unit of frontier value is worth, among nodes that all carry out a subgoal.
 _HEADING_LOG_ODDS = 0.9  # For a node that lies the way that the instruction points.
+_ELSEWHERE_PROB = 0.1  # That a thing is meant which is not in the corridor, or beyond the door, that was told.
 _BACK_M, _FARTHEST_BACK_M = 4.0, 5.0  # So far back towards the start, a node is e times less likely.
 
 
@@ -27,7 +29,7 @@ class Targets:
         self._world, self._graph, self._scores = world, world.graph, scores
         self._routes, self._progress = routes, progress
         self._centres = np.reshape([each.position[:2] for each in world.instances], (-1, 2))
-        self._counted: dict[tuple[int, int, float, bool], Array] = {}
+        self._counted: dict[tuple[int, int, float, bool, Entry], Array] = {}
         self._back_m = np.zeros(len(self._graph))
         if len(scores) > 1:  # People describe short ways, so a route seldom doubles back.
             from_start_m = self._graph.distances_m(self._graph.nearest(progress.start))
@@ -50,6 +52,14 @@ class Targets:
         motion = self._active.motion
         return (motion.distance_m or _SHORT_OF_M) if motion.action is Action.STOP_SHORT else 0.0
 
+    @property
+    def is_in_a_corridor(self) -> bool:
+        """Whether the active subgoal's landmark is first to be sought along the corridor in which that began."""
+        progress = self._progress
+        leads_on = progress.leads_to_a_count or progress.turns_next
+        is_told = progress.origin_of(progress.active).entry is Entry.CORRIDOR or (leads_on and not progress.is_stop)
+        return is_told and not progress.motion.is_in_room
+
     def relevance(self, index: int | None = None) -> Array:
         """[O] of each instance, once the subgoal's direction, side and ordinal have had their say."""
         index = self._progress.active if index is None else index
@@ -58,8 +68,12 @@ class Targets:
             return scores.instances
         if scores.motion.target is not TargetKind.THING:
             return scores.instances * self._is_the_room(index, np.array([each.room for each in self._world.instances]))
-        if (key := (index, origin.on_trail, origin.yaw, origin.is_told)) not in self._counted:
-            self._counted[key] = counted(scores.instances, self._centres, scores.motion, origin)
+        if (key := (index, origin.on_trail, origin.yaw, origin.is_told, origin.entry)) not in self._counted:
+            fronts = np.reshape([each.front[:2] for each in self._world.instances], (-1, 2))
+            relevance = scores.instances * self._where_it_was_told(index, origin, fronts)
+            is_beyond = origin.entry is Entry.DOOR  # All that is in the room lies ahead.
+            origin = origin._replace(is_told=origin.is_told and not is_beyond)
+            self._counted[key] = counted(relevance, self._centres, scores.motion, origin)
         return self._counted[key]
 
     def frontier_value(self) -> Array:
@@ -67,6 +81,10 @@ class Targets:
         if place := self.place:
             return -self._graph.gaps_m(place.xy) / _VALUE_M
         value = self._active.frontier_value - np.minimum(self._back_m, _FARTHEST_BACK_M) / _BACK_M
+        active = self._progress.active
+        if (origin := self._progress.origin_of(active)).entry is Entry.DOOR:
+            is_beside = self._graph.rooms != self._graph.rooms[self._sides_of_door(origin)[0]]
+            return value + 2 * np.log(self._where_it_was_told(active, origin, self._graph.positions[:, :2])) - is_beside
         if (heading_rad := self._progress.heading_rad) is None:
             return value
         dx, dy = (self._graph.positions[:, :2] - self._world.pose.xy).T
@@ -129,6 +147,25 @@ class Targets:
         """Where a subgoal began."""
         progress = self._progress
         return self._graph.nearest(progress.began_at if index == progress.active else progress.origin_of(index).xy)
+
+    def _where_it_was_told(self, index: int, origin: Origin, points: Array) -> Array:
+        """[N] 1 for each of [N, 2] points in the corridor, or beyond the door, that leads to a subgoal; else less."""
+        graph = self._graph
+        is_there = np.ones(len(points), bool)
+        if self._scores[index].motion.is_in_room or not (graph.floor_plan and len(points)):
+            return is_there.astype(np.float32)
+        if origin.entry is Entry.CORRIDOR and (corridor := Corridor(graph.floor_plan, origin)).is_clear:
+            is_there = corridor.holds(points, THERE_M)
+        elif origin.entry is Entry.DOOR:
+            inside_m, outside_m = map(graph.distances_m, self._sides_of_door(origin))
+            # The nearest node may be through a wall, but then it is hardly ever in the same room.
+            is_there = (inside_m <= outside_m)[cdist(points, graph.positions[:, :2]).argmin(axis=1)]
+        return np.where(is_there, 1, _ELSEWHERE_PROB).astype(np.float32)
+
+    def _sides_of_door(self, origin: Origin) -> tuple[int, int]:
+        """A node beyond it, and one before it."""
+        step = BESIDE_M * np.array([np.cos(origin.yaw), np.sin(origin.yaw)])
+        return self._graph.nearest(origin.xy + step), self._graph.nearest(origin.xy - step)
 
     def _is_the_room(self, index: int, rooms: Array) -> Array | bool:
         """Which of some rooms' numbers is that of "the second bedroom". Any will do if the subgoal does not say."""

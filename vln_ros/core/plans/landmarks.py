@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vln_ros.core.types import Landmark, Span
+from vln_ros.core.types import Action, Landmark, Span, Subgoal, TargetKind
 
 ATTRIBUTES = frozenset({
     "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey", "gray", "beige",
@@ -10,6 +10,7 @@ ATTRIBUTES = frozenset({
     "small", "tall", "short", "long", "low", "round", "square",
 })  # fmt: skip
 CORRIDORS = frozenset({"corridor", "hallway", "hall", "passage", "passageway"})
+CORRIDOR_END = "corridor end"
 DOORS = frozenset({"door", "doors", "doorway", "archway"})
 JUNCTIONS = frozenset({"junction", "intersection", "crossroads", "crossing", "t-junction", "fork"})
 ROOM_WORDS = CORRIDORS | {
@@ -41,3 +42,18 @@ def landmark(phrase: str, span: Span = (0, 0)) -> Landmark:
     words = phrase.casefold().split()
     kind = " ".join(word for word in words if word not in ATTRIBUTES) or words[-1]
     return Landmark(phrase, phrase if kind == " ".join(words) else kind, span, names_a_room(words))
+
+
+def way_of(subgoal: Subgoal) -> TargetKind | None:
+    """What the building's shape shows. "The red door" and "the door by the lift" are known by their looks."""
+    landmark = subgoal.landmark
+    if not landmark or subgoal.beside or subgoal.between or subgoal.action in (Action.APPROACH, Action.STOP_SHORT):
+        return None
+    if landmark.phrase == CORRIDOR_END:
+        return TargetKind.END
+    if landmark.phrase in JUNCTIONS or landmark.phrase == "turning":
+        return TargetKind.TURNING
+    if landmark.phrase == "opening" and subgoal.side:
+        return TargetKind.OPENING
+    is_a_door = landmark.phrase in DOORS and (subgoal.side or subgoal.ordinal < 0)
+    return TargetKind.DOOR if is_a_door or (landmark.phrase == "room" and subgoal.side) else None

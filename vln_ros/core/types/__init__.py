@@ -21,7 +21,7 @@ from vln_ros.core.types.decision import (
     SubgoalStatus,
     Waypoint,
 )
-from vln_ros.core.types.floor_plan import WIDEST_CORRIDOR_M, FloorPlan, Ground
+from vln_ros.core.types.floor_plan import WIDEST_CORRIDOR_M, FloorPlan, Ground, is_floor
 from vln_ros.core.types.instance import Instance, Sighting
 from vln_ros.core.types.instruction_state import (
     FOUND,

@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
+from scipy import ndimage
 
 from vln_ros.core.geometry import Array
 
@@ -17,8 +19,13 @@ _LONG_M, _SLENDER = 5.0, 3.0  # A corridor is at least so long, and so many time
 class Ground(IntEnum):
     UNSEEN = 0
     FLOOR = 1
-    BARRED = 2  # By something low, or by a drop.
-    WALL = 3  # Or anything else that reaches head height.
+    SILL = 2  # Floor under a lintel.
+    BARRED = 3  # By something low, or by a drop.
+    WALL = 4  # Or anything else that reaches head height.
+
+
+def is_floor(ground: Array) -> Array:
+    return np.asarray((ground == Ground.FLOOR) | (ground == Ground.SILL))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +46,30 @@ class FloorPlan:
         """[N, 2] of the cells with that ground, or with any that is more in the way."""
         return self.corner + (np.argwhere(self.cells >= least) + 0.5) * self.cell_m
 
+    def widths_m(self, points: Array) -> Array:
+        """[N, 16] from wall to wall through [N, 2] points, in even steps over half a turn from x. Infinite if far."""
+        rays, steps_m = self._rays(WIDEST_CORRIDOR_M)
+        is_wall = self._thickened.at(points[:, None, None] + rays) == Ground.WALL
+        to_wall_m = np.where(is_wall.any(axis=2), steps_m[is_wall.argmax(axis=2)] + self.cell_m / 2, np.inf)
+        return np.asarray(to_wall_m.reshape(len(points), 2, _RAYS // 2).sum(axis=1))
+
     def is_in_a_corridor(self, points: Array) -> Array:
         """[N] whether each of [N, 2] points lies between two near walls, with a long way open along them."""
-        angles, steps_m = np.arange(_RAYS) * math.tau / _RAYS, np.arange(1, _SIGHT_M / self.cell_m) * self.cell_m
-        rays = np.column_stack([np.cos(angles), np.sin(angles)])[:, None] * steps_m[:, None]
-        across = self.at(points[:, None, None] + rays[:, steps_m < WIDEST_CORRIDOR_M]) == Ground.WALL
-        to_wall_m = np.where(across.any(axis=2), steps_m[across.argmax(axis=2)], np.inf)
-        widths_m = to_wall_m.reshape(len(points), 2, _RAYS // 2).sum(axis=1)
+        widths_m, (rays, _) = self.widths_m(points), self._rays(_SIGHT_M)
         # The width hardly changes near its least, so the neighbouring directions are tried too.
         along = widths_m.argmin(axis=1)[:, None, None] + _RAYS // 4 + np.array([[-1], [0], [1]]) + (0, _RAYS // 2)
         ground = self.at(points[:, None, None, None] + rays[along % _RAYS])
-        is_open = (ground == Ground.FLOOR) & ~np.logical_or.accumulate(ground == Ground.WALL, axis=3)
+        is_open = is_floor(ground) & ~np.logical_or.accumulate(ground == Ground.WALL, axis=3)
         length_m, width_m = is_open.sum(axis=(2, 3)).max(axis=1) * self.cell_m, widths_m.min(axis=1)
         return np.asarray((width_m <= WIDEST_CORRIDOR_M) & (length_m >= np.maximum(_LONG_M, _SLENDER * width_m)))
+
+    @cached_property
+    def _thickened(self) -> "FloorPlan":
+        """So that no ray slips between the cells of a slanting or far-off wall."""
+        walls = ndimage.binary_dilation(self.cells == Ground.WALL)
+        return FloorPlan(np.where(walls, Ground.WALL, self.cells), self.corner, self.cell_m)
+
+    def _rays(self, length_m: float) -> tuple[Array, Array]:
+        """[32, S, 2] offsets all round, and their [S] lengths."""
+        angles, steps_m = np.arange(_RAYS) * math.tau / _RAYS, np.arange(1, length_m / self.cell_m) * self.cell_m
+        return np.column_stack([np.cos(angles), np.sin(angles)])[:, None] * steps_m[:, None], steps_m

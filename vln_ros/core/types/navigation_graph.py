@@ -12,6 +12,8 @@ from vln_ros.core.types.floor_plan import FloorPlan
 NODE_SPACING_M = 0.7
 """On a floor, each square of this side has one node."""
 
+_CORRIDOR_SHARE = 0.4
+
 
 @dataclass(frozen=True, eq=False)
 class NavigationGraph:
@@ -56,11 +58,14 @@ class NavigationGraph:
 
     @cached_property
     def in_corridor(self) -> Array:
-        """[P] whether most of each node's room has the shape of one. That takes in its junctions."""
+        """[P] whether each node lies in a corridor, or in a junction or doorway of one."""
         if self.floor_plan is None:
             return np.zeros(len(self), bool)
+        is_between_walls = self.floor_plan.is_in_a_corridor(self.positions[:, :2])
         _, rooms, counts = np.unique(self.rooms, return_inverse=True, return_counts=True)
-        return (np.bincount(rooms, self.floor_plan.is_in_a_corridor(self.positions[:, :2])) > counts / 2)[rooms]
+        # A narrow stretch of a large room is no corridor.
+        shares = (np.bincount(rooms, is_between_walls) / counts)[rooms]
+        return np.asarray((shares > _CORRIDOR_SHARE) | (is_between_walls & (shares > _CORRIDOR_SHARE / 2)))
 
     def gaps_m(self, point: Array) -> Array:
         """[P] straight distances to a [3] point, or to a [2] point as seen from above."""

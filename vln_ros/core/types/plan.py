@@ -35,7 +35,15 @@ class TargetKind(Enum):
     THING = "thing"
     ROOM = "room"
     PLACE = "place"  # One that a person has named, whose position is known.
-    OPENING = "opening"  # A way off to one side, as in "the second left".
+    DOOR = "door"  # One that is told by where it is, as in "the second door on the left".
+    TURNING = "turning"  # Another corridor.
+    OPENING = "opening"  # "The second left": a turning, or a door if there is none.
+    END = "end"  # Of a corridor.
+
+    @property
+    def is_a_way(self) -> bool:
+        """Whether it is found by the building's shape, and not by its looks."""
+        return self in (TargetKind.DOOR, TargetKind.TURNING, TargetKind.OPENING, TargetKind.END)
 
 
 class Relation(Enum):

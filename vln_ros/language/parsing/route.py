@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from vln_ros.core.plans.landmarks import DOORS, landmark
+from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, landmark, way_of
 from vln_ros.core.types import Action, Subgoal
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.clauses import fold
@@ -99,6 +99,7 @@ def read_route(parts: Sequence[Part]) -> tuple[list[Word], list[Subgoal]]:
         unread = folded[end : min((each.span[0] for each in subgoals if each.span[0] >= end), default=None)]
         step.said.update(_TRAVELLING.intersection(unread))
     steps = [step for last, step in pairwise([None, *steps]) if step and not _repeats(step, last)]
+    steps = [step for step, then in pairwise([*steps, None]) if step and not _only_says_where(step, then)]
     exact = (_exact(step, steps[index + 1 :], is_first=not index) for index, step in enumerate(steps))
     return words, [each for subgoals in exact for each in subgoals]
 
@@ -121,6 +122,14 @@ def _repeats(step: _Step, last: _Step | None) -> bool:
     is_any = leaves and step.subgoal.landmark is not None and step.subgoal.landmark.phrase == "room"
     has_gone_out = last is not None and last.subgoal.action is not Action.REACH and last.says(DOORS | lists.LEAVING)
     return is_any and has_gone_out
+
+
+def _only_says_where(step: _Step, then: _Step | None) -> bool:
+    """ "Go down the corridor and take the second left" has one step, since the second says all that the first does."""
+    subgoal = step.subgoal
+    is_plain = subgoal.action is Action.PASS and not (subgoal.turn_rad or subgoal.side or subgoal.ordinal)
+    is_along = bool(is_plain and subgoal.landmark and subgoal.landmark.phrase in CORRIDORS and not subgoal.distance_m)
+    return is_along and then is not None and then.subgoal.turn_rad is None and way_of(then.subgoal) is not None
 
 
 def _exact(step: _Step, later: Sequence[_Step], is_first: bool) -> Iterator[Subgoal]:

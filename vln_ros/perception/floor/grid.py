@@ -28,6 +28,7 @@ _MIN_EDGE_M = 0.4  # A drop that is narrower where it leaves the view is a patch
 _GLIMPSED_M = 4.5  # From farther off, a hole can lie between two rows of pixels.
 _LAYERS = 4
 _WALL_HEIGHTS_M = 1.3, 1.9  # Above most furniture, and below a door's lintel.
+_LINTEL_HEIGHTS_M = 1.95, 2.35  # The wall over a door, below most ceilings.
 _CLEAR_M, _DIM_M = 3.0, 6.0  # Things are made out as far as the first, and hardly at all from the second.
 _BY_FURNITURE_M, _BARE_SHARE = 0.7, 0.1  # Floor that looked bare from afar is bare.
 
@@ -39,19 +40,22 @@ class Window(NamedTuple):
         states: UNKNOWN, FREE, BLOCKED or DROP.
         edges: Whether there is a drop, or a stretch of floor that did not show from afar and may be one.
         walls: Whether something tall stands there.
+        lintels: Whether there is a wall overhead, and none below.
         unseen: From 0 to 1, how much a close look could add.
     """
 
     states: Array
     edges: Array
     walls: Array
+    lintels: Array
     unseen: Array
 
 
 class FloorGrid:
     """Cell (i, j) starts at x = i * cell_m, y = j * cell_m.
 
-    It holds a state, the height of its obstacle, 1 over the least range from which it was looked at, and a wall's flag.
+    It holds a state, the height of its obstacle, 1 over the least range from which it was looked at, and 1 for a wall
+    or -1 for a lintel.
     """
 
     def __init__(self, cell_m: float) -> None:
@@ -94,7 +98,7 @@ class FloorGrid:
         by_furniture = grown(furniture, np.ones((2 * round(_BY_FURNITURE_M / self.cell_m) + 1,) * 2, np.uint8))
         # Where a close look found nothing, as outside a window, another will find nothing either.
         unseen = np.where(state == UNKNOWN, dimness > 0, np.where(by_furniture, 1, _BARE_SHARE) * dimness)
-        return Window(state, edges, walls, np.where(state == DROP, 0, unseen))
+        return Window(state, edges, walls, wall < 0, np.where(state == DROP, 0, unseen))
 
     def drops(self) -> Array:
         """[N, 2] the centres of the cells that lie over a drop."""
@@ -155,11 +159,13 @@ class FloorGrid:
         heights_m = tally(view.in_the_way, view.heights_m[view.in_the_way])
         state[solid], top[solid] = BLOCKED, heights_m[solid] / counts[solid]
         high = tally((view.heights_m > _WALL_HEIGHTS_M[0]) & (view.heights_m < _WALL_HEIGHTS_M[1])) >= _MIN_POINTS
+        is_overhead = (view.heights_m > _LINTEL_HEIGHTS_M[0]) & (view.heights_m < _LINTEL_HEIGHTS_M[1])
+        wall[(tally(is_overhead & view.is_upright) >= _MIN_POINTS) & (wall == 0)] = -1
         wall[high] = 1
         looked = view.seen | view.faced
         nearness[looked] = np.maximum(nearness, 1 / np.maximum(view.range_m, 1))[looked]
         if anchor:  # An obstacle that the frame has neither shown nor cleared keeps its keyframe.
-            is_clear = np.where(state == UNKNOWN, looked & (wall == 0), view.seen & (state == FREE))
+            is_clear = np.where(state == UNKNOWN, looked & (wall <= 0), view.seen & (state == FREE))
             self._anchors.claim(view.corner, (state != earlier) | solid | high | is_clear, *anchor)
         self._tiles.write(view.corner, window)
 

@@ -17,7 +17,7 @@ OffLimits = Callable[[Array], Array]
 """From [N, 2] points to whether the base's own planner forbids each."""
 
 _RAYS, _SECTORS, _SIGHT_M = 72, 24, 4.0
-_GROUNDS = [Ground.WALL, Ground.FLOOR, Ground.BARRED]
+_GROUNDS = [Ground.WALL, Ground.SILL, Ground.FLOOR, Ground.BARRED]
 _THROUGH_GUESSED_WALL, _GUESSED_WRONG = 0.6, 0.15  # For each cell of it, and the least for all together.
 
 
@@ -36,7 +36,7 @@ class ReachableFloor:
         self._cell_m = floor.cell_m
         corner, shape = floor.extent(pose.xy)
         here = tuple(floor.cell(pose.xy) - corner)
-        states, edges, walls, self._unseen = floor.window(corner, shape)
+        states, edges, walls, lintels, self._unseen = floor.window(corner, shape)
         blocked = states == BLOCKED
         # An edge is known only to within a cell, and is no thing to brush against.
         to_obstacle_m = self._distances_m(blocked | grown(edges))
@@ -63,7 +63,8 @@ class ReachableFloor:
         known = (states != UNKNOWN) | walls | (parts > 0)
         (box,) = ndimage.find_objects(known.view(np.uint8))
         self._rooms_corner = corner + [each.start for each in box]
-        ground = np.select([walls[box], free[box] & ~blocked[box], states[box] >= BLOCKED], _GROUNDS, Ground.UNSEEN)
+        is_floor = free[box] & ~blocked[box]
+        ground = np.select([walls[box], is_floor & lintels[box], is_floor, states[box] >= BLOCKED], _GROUNDS)
         self.plan = FloorPlan(ground.astype(np.uint8), self._rooms_corner * self._cell_m, self._cell_m)
         # Thickened, so that no ray slips between the cells of a slanting or far-off wall.
         walls, void = grown(walls, CROSS), shrunk(~known & (self._unseen == 0), CROSS)

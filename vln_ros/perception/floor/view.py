@@ -34,6 +34,7 @@ class FloorView:
         points: [H, W, 3] the frame's readings.
         heights_m: [H, W] above the floor; NaN where there is no reading.
         in_the_way: [H, W] whether the body would touch a reading.
+        is_upright: [H, W] whether it lies on an upright surface.
 
     The rest are [S, S] masks of the cells:
         seen: The floor is there.
@@ -64,6 +65,7 @@ class FloorView:
         on_floor = is_low & (np.abs(normals[..., 2]) > _LEVEL)  # A wall passes through the floor's level too.
         self.heights_m = np.where(measured, heights_m, np.nan)
         self.in_the_way = (self.heights_m > tolerance_m) & (self.heights_m < robot.height_m)
+        self.is_upright = np.abs(normals[..., 2]) < _LEVEL
         self._pixel_bearings, self._pixel_range_m = self._polar(self.points[..., :2] - self._eye[:2])
 
         near_m = limits.waypoint_reach_m + _PAST_WAYPOINT_M

@@ -1,56 +1,97 @@
-"""The ways that lead off to one side of the robot's, as in "take the second left"."""
+"""The gaps in a corridor's walls, and whether each is a door or a turning."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
+from scipy.special import expit
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import NavigationGraph, shortest_paths
-from vln_ros.policy.counting import LEVEL_M, Origin
+from vln_ros.core.types import Ground, is_floor
+from vln_ros.policy.routing.corridor import CELL_M, DEPTH_M, ON_LINE_M, Corridor, cells, runs
 
-_DEEP_M = 1.0  # Floor that goes on so far beyond that along the wall is a way, and no recess.
-_PIER_M = 1.2  # Ways that leave the robot's nearer together than this are one.
+_NARROWEST_M = 0.55
+_FURNITURE_M, _RECESS_M = 1.0, 0.7  # A wall may hide behind a tall thing, or be set back, by so much.
+_LEAF_M = 1.1  # An open door looks like a wall for so far.
+_EITHER_M, _WIDEST_DOOR_M = 1.5, 2.4  # A gap of the first width is as likely a door as a turning.
+_WIDTH_LOG_ODDS, _SHAPE_LOG_ODDS = 4.0, 2.0  # For a metre of width, and of wall or floor behind a jamb.
+_LINTEL_LOG_ODDS, _LINTEL_SHARE = 4.0, 0.3  # For a lintel that has shown over this much of a gap.
 
 
 class Opening(NamedTuple):
-    """How far ahead it leaves the robot's way, and the first node that is well inside it."""
-
-    ahead_m: float
-    node: int
-
-
-class Passage:
-    """The way straight on from where a subgoal began, as far as it is known.
+    """A gap in a wall, or a stretch of it that has not been seen.
 
     Attributes:
-        end: Its farthest node.
+        middle: [2] in the world, on the line of the wall.
+        yaw: The way in.
+        ahead_m, width_m: Along the corridor.
+        is_seen: Whether floor has shown through it.
+        turning_prob: That it is another corridor's mouth, and no door.
     """
 
-    def __init__(self, graph: NavigationGraph, origin: Origin) -> None:
-        self._graph, points = graph, graph.positions[:, :2]
-        route_m, parents, _ = shortest_paths(len(graph), graph.edges, graph.edge_m, graph.nearest(origin.xy))
-        ahead_m, left_m = origin.ahead_and_left_m(points)
-        self.end = int(np.argmax(ahead_m - np.abs(left_m) / 2 - (route_m - ahead_m) / 2))
-        self._nodes = [self.end]
-        while parents[self._nodes[-1]] >= 0:
-            self._nodes.append(int(parents[self._nodes[-1]]))
-        dx, dy = points[self.end] - origin.xy
-        self._axis = origin._replace(yaw=np.arctan2(dy, dx))  # A robot seldom starts square to a corridor.
+    middle: Array
+    yaw: float
+    ahead_m: float
+    width_m: float
+    is_seen: bool
+    turning_prob: float
 
-    def ahead_m(self, points: Array) -> Array:
-        """[N] how far along it each of [N, 2] points is."""
-        return self._axis.ahead_and_left_m(points)[0]
+    def inside(self, depth_m: float) -> Array:
+        """[2]."""
+        return self.middle + depth_m * np.array([math.cos(self.yaw), math.sin(self.yaw)])
 
-    def openings(self, side: int) -> list[Opening]:
-        """Those on the left for 1, and on the right for -1, the nearest first."""
-        graph = self._graph
-        ahead_m, left_m = self._axis.ahead_and_left_m(graph.positions[:, :2])
-        off_m, _, forks = shortest_paths(len(graph), graph.edges, graph.edge_m, np.array(self._nodes))
-        aside_m = side * left_m
-        is_direct = off_m <= 2 * aside_m + _DEEP_M
-        reach_m = [aside_m[is_direct & (forks == each)].max(initial=0) for each in self._nodes]
-        is_deep = is_direct & (aside_m > np.percentile(reach_m, 25) + _DEEP_M)
-        deep = np.flatnonzero(is_deep & (ahead_m[np.maximum(forks, 0)] > LEVEL_M))
-        deep = deep[np.argsort(ahead_m[forks[deep]], kind="stable")]
-        ways = np.split(deep, np.flatnonzero(np.diff(ahead_m[forks[deep]]) > _PIER_M) + 1)
-        return [Opening(ahead_m[forks[way[0]]], int(way[off_m[way].argmin()])) for way in ways if len(way)]
+
+def side_openings(corridor: Corridor, side: int) -> list[Opening]:
+    """On the left for 1 and on the right for -1, in order, from a little behind the origin to as far as is seen."""
+    sill = corridor.beside(side, -ON_LINE_M, ON_LINE_M)
+    is_open = is_floor(sill).all(axis=1)
+    is_shut = (sill >= Ground.BARRED).any(axis=1) | (corridor.beside(side, 0, _RECESS_M) == Ground.WALL).any(axis=1)
+    is_shut |= (corridor.beside(side, -_FURNITURE_M, 0) == Ground.WALL).any(axis=1) & ~is_open
+    found = []
+    for first, after in runs(~is_shut & (corridor.ahead_m < (corridor.end_m or corridor.seen_m))):
+        if (width_m := (after - first) * CELL_M) >= _NARROWEST_M:
+            ahead_m = float(corridor.ahead_m[first:after].mean())
+            middle, yaw = corridor.point(ahead_m, side * corridor.walls_m[side]), corridor.yaw(ahead_m)
+            is_seen = bool(is_open[first:after].sum() >= max(cells(_NARROWEST_M / 2), (after - first) / 3))
+            has_lintel = (sill[first + 1 : after - 1] == Ground.SILL).any(axis=1).mean() > _LINTEL_SHARE
+            log_odds = _turning_log_odds(corridor.beside(side, ON_LINE_M + CELL_M, DEPTH_M), first, after)
+            prob = float(expit(log_odds - _LINTEL_LOG_ODDS * has_lintel))
+            found.append(Opening(middle, yaw + side * math.pi / 2, ahead_m, width_m, is_seen, prob))
+    return found
+
+
+def end_door(corridor: Corridor) -> Opening | None:
+    """The gap in the wall across its end that is nearest to its middle, and lies at least partly between its walls."""
+    if (end_m := corridor.end_m) is None:
+        return None
+    ground = corridor.across(end_m)
+    sill = ground[cells(1 - ON_LINE_M) : cells(1 + 2 * ON_LINE_M) + 1]
+    left_m, found = (np.arange(sill.shape[1]) - sill.shape[1] // 2) * CELL_M, []
+    for first, after in runs((sill < Ground.BARRED).all(axis=0)):
+        width_m, aside_m = (after - first) * CELL_M, float(left_m[first:after].mean())
+        is_seen = is_floor(sill[:, first:after]).all(axis=0).sum() >= cells(_NARROWEST_M / 2)
+        if width_m >= _NARROWEST_M and is_seen and abs(aside_m) - width_m / 2 < corridor.walls_m[1] + ON_LINE_M:
+            middle = corridor.point(end_m, aside_m)
+            found.append((abs(aside_m), Opening(middle, corridor.yaw(end_m), end_m, width_m, True, 0.0)))
+    return min(found, key=lambda each: each[0])[1] if found else None
+
+
+def _turning_log_odds(beyond: Array, first: int, after: int) -> float:
+    """A turning has a wall that runs on from each corner. Behind a door the floor widens, past one jamb at least.
+
+    `beyond` is the [S, N] ground behind the wall, in which the gap takes up some rows.
+    """
+    width_m, near = (after - first) * CELL_M, cells(ON_LINE_M)
+    padded, margin = np.pad(beyond, [(3 * near,) * 2, (0, 0)]), 3 * near
+    is_leaf = np.arange(beyond.shape[1]) < cells(_LEAF_M - ON_LINE_M)
+    is_own = ~np.logical_or.accumulate((beyond[first:after] == Ground.WALL).mean(axis=0) > 0.6)
+    lined_m = []
+    for jamb, outwards in ((first - 1, -1), (after, 1)):
+        rows = padded[margin + jamb + outwards * np.arange(-near, 2 * near + 1)]
+        is_wall = ndimage.maximum_filter1d((rows[: 2 * near + 1] == Ground.WALL).any(axis=0), 3)
+        is_wide = (rows[2 * near + 1 :] != Ground.UNSEEN).any(axis=0) & ~is_wall
+        lined_m.append((np.where(is_leaf, 0.3, 1.5) @ (is_wall & is_own) - (is_wide & is_own).sum()) * CELL_M)
+    by_width = np.clip(_WIDTH_LOG_ODDS * (width_m - _EITHER_M), -2.5, 0.5)
+    by_width += 3 * _WIDTH_LOG_ODDS * max(width_m - _WIDEST_DOOR_M, 0)
+    return float(by_width + np.clip(_SHAPE_LOG_ODDS * min(lined_m), -4, 6))

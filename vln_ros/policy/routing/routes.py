@@ -99,6 +99,9 @@ class Routes:
             scores[self.graph.gaps_m(self.graph.positions[node]) <= _OPTIONS_APART_M] = -np.inf
         return best
 
+    def spot(self, node: int) -> Spot:
+        return Spot(self.graph.positions[node], node, float(self.distance_m[node]))
+
     def beside(self, instance: Instance) -> Spot | None:
         """Where to stand by an instance, on the side from which it was seen."""
         centre, facing = instance.position[:2], instance.facing[:2]
@@ -136,7 +139,7 @@ class Routes:
         return self.graph.positions[doorway[1]] if doorway else None
 
     def to_node(self, node: int, facing: Array | None = None, within_m: float = math.inf) -> Go | None:
-        return self.to_spot(Spot(self.graph.positions[node], node, float(self.distance_m[node])), facing, within_m)
+        return self.to_spot(self.spot(node), facing, within_m)
 
     def to_spot(self, spot: Spot, facing: Array | None = None, within_m: float = math.inf) -> Go | None:
         """The move ends just past the first doorway, from where the whole of the next room shows."""

@@ -1,13 +1,10 @@
-"""The executive's rules for what needs no search: turns, distances, side turnings, named places and the way back."""
+"""The executive's rules for what needs no search: turns, distances, named places and the way back."""
 
 import math
 
-from vln_ros.core.types import THERE_M, Action, Look, Mode, Outcome, Stop, TargetKind
-from vln_ros.policy.routing.openings import Passage
+from vln_ros.core.types import THERE_M, Action, Look, Mode, Outcome, Stop
 from vln_ros.policy.rules import modes
 from vln_ros.policy.situation import Choice, Situation, failure
-
-_SURVEY_M = 1.5  # The robot looks round this often while it counts openings, and trusts the count this far ahead.
 
 
 def turn_on_the_spot(now: Situation) -> Choice | None:
@@ -40,31 +37,8 @@ def drive_to_a_place(now: Situation) -> Choice | None:
 
 
 def look_for_the_way(now: Situation) -> Choice | None:
-    """Side turnings are counted, and a move is begun, with all the floor round the robot seen."""
-    is_moving = now.progress.end is not None and not now.world.is_under_way
-    return modes.look(now) if is_moving or now.progress.motion.target is TargetKind.OPENING else None
-
-
-def take_an_opening(now: Situation) -> Choice | None:
-    """Drive on, counting the openings on one side, and turn into the one that is meant."""
-    progress, motion, graph = now.progress, now.progress.motion, now.world.graph
-    if motion.target is not TargetKind.OPENING:
-        return None
-    passage = Passage(graph, progress.origin_of(progress.active))
-    surveyed_m = passage.ahead_m(progress.trail_of(progress.active)).max() + _SURVEY_M
-    end_m = passage.ahead_m(graph.positions[passage.end, :2])
-    openings = [each for each in passage.openings(motion.side) if each.ahead_m <= surveyed_m]
-    if len(openings) >= max(motion.ordinal, 1) and (motion.ordinal >= 0 or surveyed_m >= end_m):
-        node = openings[motion.ordinal - (motion.ordinal > 0)].node
-        if now.routes.distance_m[node] < 2 * THERE_M:  # Nodes shift as the floor grows.
-            return _done("It has turned into the opening.")
-        go, reason = now.routes.to_node(node), "It turns into the opening that it was told."
-    elif surveyed_m - _SURVEY_M < end_m - 2 * THERE_M:
-        go = now.routes.to_node(passage.end, within_m=_SURVEY_M)
-        reason = f"It drives on, and has counted {len(openings)} of the openings on that side."
-    else:
-        return failure(f"The way ends, and it has counted only {len(openings)} of the openings on that side.", 1.0)
-    return Choice(Mode.MOVE, go, reason) if go else failure("The way to the opening is barred.", 1.0)
+    """A move is begun with all the floor round the robot seen."""
+    return modes.look(now) if now.progress.end is not None and not now.world.is_under_way else None
 
 
 def move(now: Situation) -> Choice | None:

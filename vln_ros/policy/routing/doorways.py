@@ -1,0 +1,108 @@
+"""The doorways out of the space that the robot is in, whatever the shape of that."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+
+from vln_ros.core.geometry import Array, wrap_angle
+from vln_ros.core.types import FloorPlan, Ground, NavigationGraph, is_floor, shortest_paths
+from vln_ros.policy.counting import Origin
+from vln_ros.policy.routing.corridor import CELL_M, along_the_walls, cells
+from vln_ros.policy.routing.openings import Opening
+
+_NARROWEST_M, _WIDEST_M = 0.5, 2.5
+_HOLE_M = 0.2  # A lintel that was seen from afar has gaps of twice this.
+_JAMB_M = 0.2  # How far off the lintel's line its walls may be found.
+_BEFORE_M = 0.6
+_ASKEW_RAD = 0.35  # A short lintel shows its direction less well than the walls round it do.
+_NARROW_M, _THIN_M, _PAST_A_LEAF_M = 1.7, 0.45, 1.25  # With no lintel: its width, and its wall's depth and length.
+_OFF_TRAIL_M = 0.4
+
+
+def ways_out(graph: NavigationGraph, start: Array) -> list[Opening]:
+    """The doorways with lintels that are reached from a [2] point through no other, nearest first, facing away."""
+    doors = _under_lintels(graph.floor_plan) if graph.floor_plan else []
+    if not doors:
+        return []
+    ends, is_crossed = graph.positions[graph.edges, :2], np.zeros(len(graph.edges), bool)
+    for door in doors:
+        ahead_m, left_m = Origin(door.middle, door.yaw, True, 0).ahead_and_left_m(ends)
+        is_crossed |= ((ahead_m[:, 0] < 0) != (ahead_m[:, 1] < 0)) & (np.abs(left_m.mean(axis=1)) < door.width_m)
+    from_start_m = shortest_paths(
+        len(graph), graph.edges, np.where(is_crossed, np.inf, graph.edge_m), graph.nearest(start)
+    )[0]
+    found = []
+    for door in doors:
+        ahead_m, left_m = Origin(door.middle, door.yaw, True, 0).ahead_and_left_m(graph.positions[:, :2])
+        is_before = (np.abs(left_m) < door.width_m / 2 + _JAMB_M) & (np.abs(ahead_m) < 3 * _BEFORE_M)
+        route_m = np.where(is_before, from_start_m + np.abs(ahead_m), np.inf)
+        if np.isfinite(route_m[node := int(route_m.argmin())]):
+            yaw = wrap_angle(door.yaw + math.pi * (ahead_m[node] >= 0))
+            found.append(door._replace(yaw=yaw, ahead_m=float(route_m[node])))
+    return sorted(found, key=lambda each: each.ahead_m)
+
+
+def just_passed(plan: FloorPlan, trail: Array) -> Opening | None:
+    """The narrowest place between walls by the last of [N, 2] points that the robot has driven, if it is a doorway."""
+    offsets_m = np.arange(-cells(_OFF_TRAIL_M), cells(_OFF_TRAIL_M) + 1, 2) * CELL_M
+    points = (trail[:, None] + np.stack(np.meshgrid(offsets_m, offsets_m), axis=-1).reshape(-1, 2)).reshape(-1, 2)
+    points = points[is_floor(plan.at(points))]
+    widths_m = plan.widths_m(points)
+    widths_m[widths_m.min(axis=1) < _NARROWEST_M] = np.inf  # In a corner, or beside a jamb.
+    if (width_m := float(widths_m.min(initial=np.inf))) > _NARROW_M:
+        return None
+    where, across = np.nonzero(widths_m <= width_m + CELL_M / 2)
+    nearest = points[where[np.linalg.norm(points[where] - trail[-1], axis=1).argmin()]]
+    is_same = np.linalg.norm(points[where] - nearest, axis=1) < width_m
+    across_rad = np.angle(np.exp(2j * math.pi * across[is_same] / widths_m.shape[1]).sum()) / 2
+    middle = points[where[is_same]].mean(axis=0)
+    yaw = along_the_walls([plan.centres(Ground.WALL)], Origin(middle, float(across_rad) + math.pi / 2, True, 0))
+    yaw += math.pi * ((trail[-1] - trail[0]) @ (math.cos(yaw), math.sin(yaw)) < 0)
+    door = Opening(middle, wrap_angle(yaw), 0.0, width_m, True, 0.0)
+    return door if _is_in_a_thin_wall(plan, door) else None
+
+
+def _is_in_a_thin_wall(plan: FloorPlan, door: Opening) -> bool:
+    """A gap between shelves is deep, and one beside a door's leaf is in no wall that goes on."""
+    ahead_m, left_m = Origin(door.middle, door.yaw, True, 0).ahead_and_left_m(plan.centres(Ground.WALL))
+    past_jamb_m = np.abs(left_m) - door.width_m / 2
+    depths_m, lengths_m = [], []
+    for side in (1, -1):
+        is_jamb = (side * left_m > 0) & (past_jamb_m < _JAMB_M) & (np.abs(ahead_m) < 2 * _BEFORE_M)
+        is_in_line = (side * left_m > 0) & (past_jamb_m < _WIDEST_M) & (np.abs(ahead_m) <= _JAMB_M)
+        depths_m.append(len(np.unique(ahead_m[is_jamb] // CELL_M)) * CELL_M)
+        lengths_m.append(len(np.unique(left_m[is_in_line] // CELL_M)) * CELL_M)
+    return min(depths_m) < _THIN_M and max(lengths_m) > _PAST_A_LEAF_M and min(lengths_m) > 0
+
+
+def _under_lintels(plan: FloorPlan) -> list[Opening]:
+    """Each has a wall at both ends. It faces either way."""
+    # The top of a wall or of a door's leaf may show where the rest of it has not.
+    is_sill = (plan.cells == Ground.SILL) & ~ndimage.maximum_filter(plan.cells == Ground.WALL, 3)
+    labels, _ = ndimage.label(ndimage.maximum_filter(is_sill, 2 * max(round(_HOLE_M / plan.cell_m), 1) + 1))
+    points, labels = plan.corner + (np.argwhere(is_sill) + 0.5) * plan.cell_m, labels[is_sill]
+    walls, found = plan.centres(Ground.WALL), []
+    for sill in (points[labels == label] for label in np.flatnonzero(np.bincount(labels) > 1)):
+        centre = sill.mean(axis=0)
+        near = walls[np.abs(walls - centre).max(axis=1) < 2 * _WIDEST_M]
+        dx, dy = np.linalg.eigh(np.cov(sill.T))[1][:, 0]
+        own = math.atan2(dy, dx)
+        square = along_the_walls([near], Origin(centre, own, True, 0))
+        if math.hypot(*np.ptp(sill, axis=0)) < _NARROWEST_M:  # Too little has shown to say which way it runs.
+            yaws = [square, square + math.pi / 2]
+        else:
+            yaws = [square if abs(square - own) < _ASKEW_RAD else own]
+        doors = [door for yaw in yaws if (door := _between_jambs(Origin(centre, yaw, True, 0), near))]
+        found += sorted(doors, key=lambda each: each.width_m)[:1]
+    return found
+
+
+def _between_jambs(sill: Origin, walls: Array) -> Opening | None:
+    ahead_m, left_m = sill.ahead_and_left_m(walls)
+    jambs_m = left_m[np.abs(ahead_m) <= _JAMB_M]
+    low_m, high_m = jambs_m[jambs_m < 0].max(initial=-np.inf), jambs_m[jambs_m >= 0].min(initial=np.inf)
+    if not _NARROWEST_M < high_m - low_m < _WIDEST_M:
+        return None
+    middle = sill.xy + (low_m + high_m) / 2 * np.array([-math.sin(sill.yaw), math.cos(sill.yaw)])
+    return Opening(middle, sill.yaw, 0.0, float(high_m - low_m), True, 0.0)
