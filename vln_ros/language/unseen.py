@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.plans.landmarks import CORRIDORS, way_of
+from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, way_of
 from vln_ros.core.types import Action, Motion, NavigationGraph, Subgoal, TargetKind, World
 
 _ANY_ROOM = frozenset({"room", "area"})
@@ -25,7 +25,9 @@ def resolved(subgoal: Subgoal, world: World) -> tuple[Subgoal, Motion, Pose | No
             return nothing, replace(motion, target=TargetKind.PLACE), place
     if not world.graph.is_discrete and (way := way_of(subgoal)):
         return nothing, replace(motion, target=way), None
-    if is_any_room(landmark.phrase):
+    if landmark.phrase in DOORS and subgoal.action is Action.PASS and not (subgoal.beside or world.graph.is_discrete):
+        subgoal = replace(subgoal, action=Action.LEAVE, landmark=replace(landmark, phrase="room", is_room=True))
+    elif is_any_room(landmark.phrase):
         subgoal = replace(subgoal, action=Action.LEAVE)  # To enter it is to leave this one.
     return subgoal, subgoal.motion, None
 

@@ -159,8 +159,8 @@ class Progress:
         """Say where the next subgoal counts from, as the active one ends, and the chance that this is right."""
         self._leads_on, self.confidence = origin, self.confidence * prob
 
-    def turn_the_corner(self, origin: Origin | None, prob: float) -> None:
-        """The active subgoal begins anew, from the opening that the robot has gone through if there was one."""
+    def set_out(self, origin: Origin | None, prob: float) -> None:
+        """The active subgoal begins anew, with no corner left to turn, and from another origin if one is given."""
         self.corner, self.confidence = None, self.confidence * prob
         self.began_at, self.driven_m = self._pose.position, 0.0
         if origin:

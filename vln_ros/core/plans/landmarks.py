@@ -55,5 +55,5 @@ def way_of(subgoal: Subgoal) -> TargetKind | None:
         return TargetKind.TURNING
     if landmark.phrase == "opening" and subgoal.side:
         return TargetKind.OPENING
-    is_a_door = landmark.phrase in DOORS and (subgoal.side or subgoal.ordinal < 0)
+    is_a_door = landmark.phrase in DOORS and (subgoal.side or subgoal.ordinal)
     return TargetKind.DOOR if is_a_door or (landmark.phrase == "room" and subgoal.side) else None

@@ -46,7 +46,7 @@ class FloorPlan:
         """[N, 2] of the cells with that ground, or with any that is more in the way."""
         return self.corner + (np.argwhere(self.cells >= least) + 0.5) * self.cell_m
 
-    def widths_m(self, points: Array) -> Array:
+    def _widths_m(self, points: Array) -> Array:
         """[N, 16] from wall to wall through [N, 2] points, in even steps over half a turn from x. Infinite if far."""
         rays, steps_m = self._rays(WIDEST_CORRIDOR_M)
         is_wall = self._thickened.at(points[:, None, None] + rays) == Ground.WALL
@@ -55,7 +55,7 @@ class FloorPlan:
 
     def is_in_a_corridor(self, points: Array) -> Array:
         """[N] whether each of [N, 2] points lies between two near walls, with a long way open along them."""
-        widths_m, (rays, _) = self.widths_m(points), self._rays(_SIGHT_M)
+        widths_m, (rays, _) = self._widths_m(points), self._rays(_SIGHT_M)
         # The width hardly changes near its least, so the neighbouring directions are tried too.
         along = widths_m.argmin(axis=1)[:, None, None] + _RAYS // 4 + np.array([[-1], [0], [1]]) + (0, _RAYS // 2)
         ground = self.at(points[:, None, None, None] + rays[along % _RAYS])

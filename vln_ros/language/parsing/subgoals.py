@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS, DOORS, names_a_room
+from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS, DOORS, JUNCTIONS, names_a_room
 from vln_ros.core.types import Action, Landmark, Neighbour, Relation, Span, Subgoal
 from vln_ros.language.parsing import words
 from vln_ros.language.parsing.clauses import clauses
@@ -16,6 +16,8 @@ from vln_ros.language.parsing.order import comes_later, points_back, ranks
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
 _ENCLOSING = re.compile(r"(?<!\S)(into|inside( of)?|within|in|enter(ing)?|exit(ing)?|out of)$")
 _WAYS_THROUGH = DOORS | words.split("opening turning entrance entry gate arch threshold exit")
+_COUNTED = DOORS | JUNCTIONS | {"opening", "turning"}
+_GOING_BY = words.split("past pass passing passed")
 _NO_ROOMS = _WAYS_THROUGH | words.split(
     "doorways window windows wall floor ceiling mirror picture frame pot vase bowl box basket tray case holder rack "
     "shelf cabinet cupboard drawer dresser circle line building house home apartment flat"
@@ -186,4 +188,6 @@ def _action(lead: set[str], landmark: Landmark, has_distance: bool) -> Action:
         return Action.STOP_SHORT
     if lead & {"toward", "towards"}:
         return Action.APPROACH
+    if landmark.phrase in _COUNTED and lead & _GOING_BY and not lead & (words.LEAVING | {"through"}):
+        return Action.REACH  # To pass a door is to go through it.
     return Action.PASS if lead & (words.PASSING | words.LEAVING) and not arrives else Action.REACH

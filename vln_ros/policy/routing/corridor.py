@@ -153,13 +153,18 @@ class Corridor:
     @cached_property
     def _is_shut(self) -> Array:
         """[S] whether walls leave no way through a row and the few after it."""
-        walls = ndimage.maximum_filter1d(self._inside == Ground.WALL, 3, axis=0, origin=-1)
+        rows = np.arange(len(self._inside))[:, None]
+        last_seen = np.maximum.accumulate(np.where(self._inside != Ground.UNSEEN, rows, 0))
+        is_hidden = np.take_along_axis(self._inside, last_seen, 0) == Ground.WALL  # As is an end behind a cupboard.
+        is_hidden &= rows - last_seen < cells(_STRETCH_M)
+        walls = ndimage.maximum_filter1d(is_hidden, 3, axis=0, origin=-1)
         if not all(self.has_wall.values()) or 2 * self.walls_m[1] > WIDEST_CORRIDOR_M:
             middle = walls.shape[1] // 2
             walls = walls[:, max(middle - cells(_PASSABLE_M), 0) : middle + cells(_PASSABLE_M) + 1]
         width = min(cells(_PASSABLE_M), walls.shape[1])
         has_room = ndimage.minimum_filter1d(~walls, width, axis=1, mode="constant").any(axis=1)
-        return np.roll(~has_room, 1)
+        is_near_a_wall = ndimage.maximum_filter1d((self._inside == Ground.WALL).any(axis=1), 3, origin=-1)
+        return np.roll(~has_room & is_near_a_wall, 1)
 
     def _is_lined(self, side: int) -> Array:
         """[S] whether a wall runs along that side. One that was seen aslant has small holes."""

@@ -8,7 +8,7 @@ from scipy import ndimage
 from vln_ros.core.geometry import Array, wrap_angle
 from vln_ros.core.types import FloorPlan, Ground, NavigationGraph, is_floor, shortest_paths
 from vln_ros.policy.counting import Origin
-from vln_ros.policy.routing.corridor import CELL_M, along_the_walls, cells
+from vln_ros.policy.routing.corridor import CELL_M, along_the_walls
 from vln_ros.policy.routing.openings import Opening
 
 _NARROWEST_M, _WIDEST_M = 0.5, 2.5
@@ -27,14 +27,14 @@ def ways_out(graph: NavigationGraph, start: Array) -> list[Opening]:
         return []
     ends, is_crossed = graph.positions[graph.edges, :2], np.zeros(len(graph.edges), bool)
     for door in doors:
-        ahead_m, left_m = Origin(door.middle, door.yaw, True, 0).ahead_and_left_m(ends)
+        ahead_m, left_m = door.origin.ahead_and_left_m(ends)
         is_crossed |= ((ahead_m[:, 0] < 0) != (ahead_m[:, 1] < 0)) & (np.abs(left_m.mean(axis=1)) < door.width_m)
     from_start_m = shortest_paths(
         len(graph), graph.edges, np.where(is_crossed, np.inf, graph.edge_m), graph.nearest(start)
     )[0]
     found = []
     for door in doors:
-        ahead_m, left_m = Origin(door.middle, door.yaw, True, 0).ahead_and_left_m(graph.positions[:, :2])
+        ahead_m, left_m = door.origin.ahead_and_left_m(graph.positions[:, :2])
         is_before = (np.abs(left_m) < door.width_m / 2 + _JAMB_M) & (np.abs(ahead_m) < 3 * _BEFORE_M)
         route_m = np.where(is_before, from_start_m + np.abs(ahead_m), np.inf)
         if np.isfinite(route_m[node := int(route_m.argmin())]):
@@ -44,28 +44,25 @@ def ways_out(graph: NavigationGraph, start: Array) -> list[Opening]:
 
 
 def just_passed(plan: FloorPlan, trail: Array) -> Opening | None:
-    """The narrowest place between walls by the last of [N, 2] points that the robot has driven, if it is a doorway."""
-    offsets_m = np.arange(-cells(_OFF_TRAIL_M), cells(_OFF_TRAIL_M) + 1, 2) * CELL_M
-    points = (trail[:, None] + np.stack(np.meshgrid(offsets_m, offsets_m), axis=-1).reshape(-1, 2)).reshape(-1, 2)
-    points = points[is_floor(plan.at(points))]
-    widths_m = plan.widths_m(points)
-    widths_m[widths_m.min(axis=1) < _NARROWEST_M] = np.inf  # In a corner, or beside a jamb.
-    if (width_m := float(widths_m.min(initial=np.inf))) > _NARROW_M:
-        return None
-    where, across = np.nonzero(widths_m <= width_m + CELL_M / 2)
-    nearest = points[where[np.linalg.norm(points[where] - trail[-1], axis=1).argmin()]]
-    is_same = np.linalg.norm(points[where] - nearest, axis=1) < width_m
-    across_rad = np.angle(np.exp(2j * math.pi * across[is_same] / widths_m.shape[1]).sum()) / 2
-    middle = points[where[is_same]].mean(axis=0)
-    yaw = along_the_walls([plan.centres(Ground.WALL)], Origin(middle, float(across_rad) + math.pi / 2, True, 0))
-    yaw += math.pi * ((trail[-1] - trail[0]) @ (math.cos(yaw), math.sin(yaw)) < 0)
-    door = Opening(middle, wrap_angle(yaw), 0.0, width_m, True, 0.0)
-    return door if _is_in_a_thin_wall(plan, door) else None
+    """The first doorway, lintel or none, on the last stretch that the robot has driven, as [N, 2] points."""
+    walls, (dx, dy) = plan.centres(Ground.WALL), trail[-1] - trail[0]
+    walls = walls[np.abs(walls - trail[-1]).max(axis=1) < 3 * _WIDEST_M]
+    square = along_the_walls([walls], Origin(trail[-1], math.atan2(dy, dx), True, 0))
+    for yaw in (square, square - math.pi / 2, square + math.pi / 2):
+        # The trail cuts the corners that the base drove round.
+        aside = _OFF_TRAIL_M * np.array([-math.sin(yaw), math.cos(yaw)])
+        points = (trail[:, None] + np.outer((0, -1, 1), aside)).reshape(-1, 2)
+        for point in points[is_floor(plan.at(points))]:
+            if (door := _between_jambs(Origin(point, yaw, True, 0), walls)) and door.width_m <= _NARROW_M:
+                (before_m, after_m), _ = door.origin.ahead_and_left_m(trail[[0, -1]])
+                if before_m < 0 < after_m and _is_in_a_thin_wall(plan, door):
+                    return door
+    return None
 
 
 def _is_in_a_thin_wall(plan: FloorPlan, door: Opening) -> bool:
     """A gap between shelves is deep, and one beside a door's leaf is in no wall that goes on."""
-    ahead_m, left_m = Origin(door.middle, door.yaw, True, 0).ahead_and_left_m(plan.centres(Ground.WALL))
+    ahead_m, left_m = door.origin.ahead_and_left_m(plan.centres(Ground.BARRED))
     past_jamb_m = np.abs(left_m) - door.width_m / 2
     depths_m, lengths_m = [], []
     for side in (1, -1):

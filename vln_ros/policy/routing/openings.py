@@ -8,7 +8,8 @@ from scipy import ndimage
 from scipy.special import expit
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import Ground, is_floor
+from vln_ros.core.types import FOUND, Ground, is_floor
+from vln_ros.policy.counting import Entry, Origin
 from vln_ros.policy.routing.corridor import CELL_M, DEPTH_M, ON_LINE_M, Corridor, cells, runs
 
 _NARROWEST_M = 0.55
@@ -37,6 +38,11 @@ class Opening(NamedTuple):
     is_seen: bool
     turning_prob: float
 
+    @property
+    def origin(self) -> Origin:
+        """From which what lies beyond it is counted."""
+        return Origin(self.middle, self.yaw, True, 0, Entry.CORRIDOR if self.turning_prob >= FOUND else Entry.DOOR)
+
     def inside(self, depth_m: float) -> Array:
         """[2]."""
         return self.middle + depth_m * np.array([math.cos(self.yaw), math.sin(self.yaw)])
@@ -48,6 +54,7 @@ def side_openings(corridor: Corridor, side: int) -> list[Opening]:
     is_open = is_floor(sill).all(axis=1)
     is_shut = (sill >= Ground.BARRED).any(axis=1) | (corridor.beside(side, 0, _RECESS_M) == Ground.WALL).any(axis=1)
     is_shut |= (corridor.beside(side, -_FURNITURE_M, 0) == Ground.WALL).any(axis=1) & ~is_open
+    is_wall, beyond = (sill == Ground.WALL).any(axis=1), corridor.beside(side, ON_LINE_M + CELL_M, DEPTH_M)
     found = []
     for first, after in runs(~is_shut & (corridor.ahead_m < (corridor.end_m or corridor.seen_m))):
         if (width_m := (after - first) * CELL_M) >= _NARROWEST_M:
@@ -55,7 +62,7 @@ def side_openings(corridor: Corridor, side: int) -> list[Opening]:
             middle, yaw = corridor.point(ahead_m, side * corridor.walls_m[side]), corridor.yaw(ahead_m)
             is_seen = bool(is_open[first:after].sum() >= max(cells(_NARROWEST_M / 2), (after - first) / 3))
             has_lintel = (sill[first + 1 : after - 1] == Ground.SILL).any(axis=1).mean() > _LINTEL_SHARE
-            log_odds = _turning_log_odds(corridor.beside(side, ON_LINE_M + CELL_M, DEPTH_M), first, after)
+            log_odds = _turning_log_odds(beyond, *_jambs(is_wall, first, after))
             prob = float(expit(log_odds - _LINTEL_LOG_ODDS * has_lintel))
             found.append(Opening(middle, yaw + side * math.pi / 2, ahead_m, width_m, is_seen, prob))
     return found
@@ -77,6 +84,12 @@ def end_door(corridor: Corridor) -> Opening | None:
     return min(found, key=lambda each: each[0])[1] if found else None
 
 
+def _jambs(is_wall: Array, first: int, after: int) -> tuple[int, int]:
+    """The rows of a gap from wall to wall, with those in which something low stands."""
+    before, beyond = is_wall[:first][::-1][: cells(_FURNITURE_M)], is_wall[after:][: cells(_FURNITURE_M)]
+    return first - int(before.argmax() if before.any() else 0), after + int(beyond.argmax() if beyond.any() else 0)
+
+
 def _turning_log_odds(beyond: Array, first: int, after: int) -> float:
     """A turning has a wall that runs on from each corner. Behind a door the floor widens, past one jamb at least.
 
@@ -89,7 +102,7 @@ def _turning_log_odds(beyond: Array, first: int, after: int) -> float:
     lined_m = []
     for jamb, outwards in ((first - 1, -1), (after, 1)):
         rows = padded[margin + jamb + outwards * np.arange(-near, 2 * near + 1)]
-        is_wall = ndimage.maximum_filter1d((rows[: 2 * near + 1] == Ground.WALL).any(axis=0), 3)
+        is_wall = ndimage.maximum_filter1d(np.isin(rows[: 2 * near + 1], (Ground.WALL, Ground.SILL)).any(axis=0), 3)
         is_wide = (rows[2 * near + 1 :] != Ground.UNSEEN).any(axis=0) & ~is_wall
         lined_m.append((np.where(is_leaf, 0.3, 1.5) @ (is_wall & is_own) - (is_wide & is_own).sum()) * CELL_M)
     by_width = np.clip(_WIDTH_LOG_ODDS * (width_m - _EITHER_M), -2.5, 0.5)

@@ -5,6 +5,7 @@ Each step reads the corridor afresh from where the subgoal began, so a count is 
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _CLEAR_M = 4.0  # From farther off, a wall that is seen aslant has holes.
 _SHORT_OF_END_M, _NEAR_END_M = 0.7, 2.0
 _INTO_A_TURNING_M, _INTO_A_ROOM_M, _THROUGH_M = 0.7, 1.3, 0.4
 _DOORSTEP_M = 0.6
-_LAST_STRETCH = 8  # Points of the trail, some two metres.
+_LAST_STRETCH = 12  # Points of the trail, one drive's worth.
 _JUST_AFTER_M = 6.0
 _SURE_PROB = 0.93  # An opening of a less certain kind is looked into.
 _AS_TOLD_PROB = 0.98  # That the speaker has counted as the robot does, with nothing in doubt.
@@ -32,6 +33,8 @@ _UNSEEN_PROB = 0.8  # That a stretch of wall which would not show has no opening
 _LEVEL_PROB, _LEVEL_M = 0.65, 1.1  # That an opening so near to level with the start is counted as the robot does.
 _ANY_KIND_PROB = 0.75  # That "the second left" means a door, where there is no turning.
 _UNSEEN_LANDMARK_PROB, _LEAST_PROB = 0.6, 0.15
+_NO_LINTEL_PROB = 0.85  # That a gap in a thin wall is the way out.
+_TOLD_M, _FACED_M = 6.0, 1.0
 _UNCHECKED_PROB = 0.5  # That the goal is right, though a way to it could not be made out.
 
 _LOOKS_ALONG = "It looks along the way that it is to take."
@@ -41,7 +44,11 @@ def follow(now: Situation) -> Choice | None:
     """It comes before any claim, since a corner is still to be turned when the subgoal after it begins."""
     progress, motion, plan = now.progress, now.progress.motion, now.world.graph.floor_plan
     progress.is_following = False
-    if plan and motion.action is Action.LEAVE and (progress.turns_next or progress.leads_to_a_count):
+    if (
+        plan
+        and motion.action is Action.LEAVE
+        and (progress.turns_next or progress.leads_to_a_count or progress.is_last)
+    ):
         return _leave(now, plan)
     is_passing = motion.action is Action.PASS and not progress.is_stop
     if plan is None or not (progress.corner or motion.target.is_a_way or is_passing):
@@ -60,6 +67,8 @@ def follow(now: Situation) -> Choice | None:
         progress.is_following = True
         return choice
     if motion.target.is_a_way:
+        if not (origin.is_told or corridor.is_clear or progress.driven_m):
+            return _take_bearings(now, plan) or follow(now)
         return _carry_out(now, corridor)
     if not corridor.is_clear:
         return None
@@ -87,23 +96,49 @@ def _leave(now: Situation, plan: FloorPlan) -> Choice | None:
     progress, graph = now.progress, now.world.graph
     if instead := modes.run_out_of_steps(now) or modes.look_at_the_start(now):
         return instead
-    doors = ways_out(graph, progress.began_at[:2])
-    door = next((each for each in doors if _depth_m(now, each) > 0), None)
+    origin = progress.origin_of(progress.active)
+    doors = sorted(ways_out(graph, origin.xy), key=lambda each: each.ahead_m + _turn_m(origin, each.middle))
+    door, prob = next((each for each in doors if _depth_m(now, each) > 0), None), 1.0
     is_parted = bool(progress.driven_m and now.targets.outside(progress.active)[0])
-    if progress.driven_m and not door:
-        door = just_passed(plan, np.array(progress.trail[-_LAST_STRETCH:]))
-        door = door if door and _depth_m(now, door) > 0 and (is_parted or doors) else None
-    is_the_way = not door and doors and (progress.leads_to_a_count or len(doors) == 1)
-    if is_the_way and (choice := _go_through(now, doors[0], _DOORSTEP_M + THERE_M)):
+    if progress.driven_m and not door and (is_parted or doors):
+        door, prob = just_passed(plan, progress.trail_of(progress.active)[-_LAST_STRETCH:]), _NO_LINTEL_PROB
+        door = None if door and any(math.dist(each.middle, door.middle) < _NEAR_END_M for each in doors) else door
+    # With several, and nothing to count, what is seen of the later landmarks chooses.
+    is_the_way = not door and doors and (progress.leads_to_a_count or len(doors) == 1 or not progress.onward)
+    if is_the_way and (choice := _go_through(now, doors[0], _DOORSTEP_M + _THROUGH_M)):
         return choice
-    if door:
-        onward = Origin(door.inside(_DOORSTEP_M), door.yaw, False, len(progress.trail) - 1, Entry.DOORSTEP)
-        if progress.motion.is_required and not now.completion.began_inside(progress.active):
-            return None
-        return _done(now, onward, 1.0, "It has left the room.")
+    if door and (not progress.motion.is_required or now.completion.began_inside(progress.active)):
+        if progress.is_last and (choice := _go_through(now, door, _DOORSTEP_M + _THROUGH_M)):
+            return choice
+        onward = Origin(door.inside(_DOORSTEP_M), door.yaw, False, 0, Entry.DOORSTEP)
+        return _done(now, onward, prob if progress.leads_to_a_count else 1.0, "It has left the room.")
     # Tall furniture parts the floor as walls do, and a count must not begin at the end of an aisle.
-    progress.seeks_a_door |= is_parted and progress.leads_to_a_count
+    progress.seeks_a_door |= is_parted and not door and progress.leads_to_a_count
     return modes.explore(now) if progress.seeks_a_door else None
+
+
+def _turn_m(origin: Origin, point: Array) -> float:
+    """The drive that it is worth for a door to lie ahead, and not the way that a [2] point does."""
+    (ahead_m,), (left_m,) = origin.ahead_and_left_m(point[None])
+    return (_TOLD_M if origin.is_told else _FACED_M) * (1 - math.cos(math.atan2(left_m, ahead_m)))
+
+
+def _take_bearings(now: Situation, plan: FloorPlan) -> Choice | None:
+    """A count that begins across a corridor, with no word of which way, goes the way that has more of it."""
+    progress = now.progress
+    origin = progress.origin_of(progress.active)
+    for turn_rad in (math.pi / 2, -math.pi / 2):
+        point = Opening(origin.xy, origin.yaw + turn_rad, 0.0, 0.0, True, 0.0).inside(_CLEAR_M)
+        if progress.active and (choice := _face(now, point, _LOOKS_ALONG)):
+            return choice
+    origins = [origin._replace(yaw=origin.yaw + each * math.pi / 2, is_told=True) for each in (1, -1)]
+    lengths_m = [(each.end_m or each.seen_m) * each.is_clear for each in (Corridor(plan, o) for o in origins)]
+    if max(lengths_m) < _CLEAR_M / 2:
+        progress.set_out(origin._replace(is_told=True), 1.0)
+    else:
+        is_plain = min(lengths_m) < _CLEAR_M / 2
+        progress.set_out(origins[int(np.argmax(lengths_m))], _SURE_PROB if is_plain else _LEVEL_PROB)
+    return None
 
 
 def _carry_out(now: Situation, corridor: Corridor) -> Choice:
@@ -132,9 +167,17 @@ def _ahead(now: Situation, corridor: Corridor, side: int, ordinal: int) -> tuple
     openings = sorted((o for each in sides for o in side_openings(corridor, each)), key=lambda each: each.ahead_m)
     if origin.entry is Entry.DOORSTEP:
         openings = [each for each in openings if each.ahead_m > max(each.width_m / 2, LEVEL_M) or not ordinal]
+    if not side:  # A crossing is one junction.
+        pairs = pairwise([None, *openings])
+        openings = [
+            each
+            for last, each in pairs
+            if each and not (last and len(_turnings([last, each])) == 2 and each.ahead_m - last.ahead_m < each.width_m)
+        ]
     if not ordinal:  # "The door on your left" may be level with the robot.
         return [each for each in openings if each.ahead_m > -_LEVEL_M], 1.0
-    is_in_doubt = origin.entry is Entry.NONE and any(e.is_seen and -LEVEL_M < e.ahead_m < _LEVEL_M for e in openings)
+    level = [each for each in _of_kind(openings, now.progress.motion.target) if -LEVEL_M < each.ahead_m < _LEVEL_M]
+    is_in_doubt = origin.entry is Entry.NONE and bool(level)
     return [each for each in openings if each.ahead_m > THERE_M], _LEVEL_PROB if is_in_doubt and ordinal > 0 else 1.0
 
 
@@ -147,7 +190,12 @@ def _of_kind(openings: Sequence[Opening], kind: TargetKind | None) -> list[Openi
 
 
 def _count(
-    now: Situation, corridor: Corridor, openings: Sequence[Opening], kind: TargetKind | None, ordinal: int
+    now: Situation,
+    corridor: Corridor,
+    openings: Sequence[Opening],
+    kind: TargetKind | None,
+    ordinal: int,
+    within_m: float = math.inf,
 ) -> tuple[Opening, float] | Choice | None:
     """The one meant with the chance that it is, or the move that will tell, or None if there are too few."""
     if ordinal < 0 and (choice := _survey_to_the_end(now, corridor, openings, kind)):
@@ -162,6 +210,8 @@ def _count(
         count += each.is_seen and fits >= FOUND
         if count == abs(ordinal):
             return each, prob
+    if _come_m(now, corridor) > within_m - _NEAR_END_M:
+        return None
     return _drive_on(now, corridor, f"It drives on, and has counted {count} so far.", is_counting=True)
 
 
@@ -247,8 +297,7 @@ def _face(now: Situation, point: Array, reason: str) -> Choice | None:
 
 def _take(now: Situation, corridor: Corridor, opening: Opening, prob: float) -> Choice:
     """Go through it, or stop at it."""
-    motion, is_a_turning = now.progress.motion, opening.turning_prob >= FOUND
-    if motion.action not in (Action.PASS, Action.ENTER):
+    if now.progress.motion.action not in (Action.PASS, Action.ENTER):
         outside = opening.inside(-min(_SHORT_OF_END_M, corridor.walls_m[1]))
         if choice := _drive_near(now, outside, opening.inside(2), "It drives up to the opening that it was told."):
             return choice
@@ -259,13 +308,12 @@ def _take(now: Situation, corridor: Corridor, opening: Opening, prob: float) -> 
         return choice
     if _depth_m(now, opening) < 0:
         return _lost(now, corridor, "The way through the opening is barred.")
-    beyond = Origin(opening.middle, opening.yaw, True, 0, Entry.CORRIDOR if is_a_turning else Entry.DOOR)
-    return _done(now, beyond, prob, "It has gone through the opening that it was told.")
+    return _done(now, opening.origin, prob, "It has gone through the opening that it was told.")
 
 
 def _depth_m(now: Situation, opening: Opening) -> float:
     """How far the robot is through it; negative if it is elsewhere."""
-    (depth_m,), (aside_m,) = Origin(opening.middle, opening.yaw, True, 0).ahead_and_left_m(now.world.pose.xy[None])
+    (depth_m,), (aside_m,) = opening.origin.ahead_and_left_m(now.world.pose.xy[None])
     return float(depth_m) if abs(aside_m) < opening.width_m / 2 + _INTO_A_ROOM_M else -math.inf
 
 
@@ -335,23 +383,24 @@ def _turn_the_corner(now: Situation, corridor: Corridor) -> Choice | None:
         progress.corner = None
         return None
     openings = [each for each in side_openings(corridor, corner.side) if each.ahead_m + each.width_m / 2 > -LEVEL_M]
-    doors = _of_kind(openings, TargetKind.DOOR)
-    if corner.is_at_a_landmark and doors and doors[0].ahead_m < _JUST_AFTER_M:
-        openings = [each for each in openings if each.ahead_m - each.width_m / 2 < _JUST_AFTER_M]
-    meant = _count(now, corridor, openings, TargetKind.TURNING, 1)
-    is_surveyed = corner.is_at_a_landmark and _come_m(now, corridor) > _JUST_AFTER_M - _CLEAR_M / 2
-    if doors and (meant is None or (is_surveyed and doors[0].ahead_m < _JUST_AFTER_M and not _turnings(openings))):
+    doors, meant = _of_kind(openings, TargetKind.DOOR), None
+    if progress.motions[progress.active - 1].target.is_a_way and openings and openings[0].ahead_m < _LEVEL_M:
+        meant = _count(now, corridor, openings[:1], None, 1)  # "At the end, turn left."
+    elif corner.is_at_a_landmark and doors and doors[0].ahead_m < _JUST_AFTER_M:
+        near = [each for each in openings if each.ahead_m - each.width_m / 2 < _JUST_AFTER_M]
+        meant = _count(now, corridor, near, TargetKind.TURNING, 1, _JUST_AFTER_M)
+    else:
+        meant = _count(now, corridor, openings, TargetKind.TURNING, 1)
+    if meant is None and doors:
         meant = doors[0], _ANY_KIND_PROB
     if isinstance(meant, Choice):
         return meant
     if meant and (choice := _go_into(now, corridor, meant[0])):
         return choice
     if meant and _depth_m(now, meant[0]) >= 0:
-        opening, prob = meant
-        entry = Entry.CORRIDOR if opening.turning_prob >= FOUND else Entry.DOOR
-        progress.turn_the_corner(Origin(opening.middle, opening.yaw, True, 0, entry), prob)
+        progress.set_out(meant[0].origin, meant[1])
     else:
-        progress.turn_the_corner(None, _UNCHECKED_PROB)
+        progress.set_out(None, _UNCHECKED_PROB)
     return None
 
 

@@ -56,10 +56,13 @@ _ENDS = (
 )
 
 _TURN = f"(#turn | #go | #take) [a] {SIDE}"
-_TURNING = f"({_CORRIDOR} | turning | turn | turn-?off)"
+_TURNING = f"({_CORRIDOR} | turning | turn | turn-?off | aisle)"
 _A_WAY = f"the [{_COUNT}] (@turning | @opening | [@]* {_DOOR}) (?! @) [{_ON_A_SIDE}]"
 _TURNINGS = (
-    say("$1 , then", f"<{_TURN}> (, | and)+ (?= ((once | when | after) you | at the) ...6 @ [,] {_TURN})"),
+    say(
+        "$1 , then",
+        f"<{_TURN} | #turn around | u-turn> (, | and)+ (?= ((once | when | after) you | at the) ...6 @ [,] {_TURN})",
+    ),
     say("#turn $1", f"(take | make) (the | your) (first | next) <{SIDE}> (?= at the)"),
     say(
         "$1 first",
@@ -67,6 +70,10 @@ _TURNINGS = (
     ),
     say("the $1 $3 on the $2", f"(the | your) <{_COUNT}> <{SIDE}> <{_DOOR} | {_CORRIDOR} | turning>"),
     say("the $1 @turning $2", f"(the | your) <{_COUNT}> [side] ({_TURNING} | {_JUNCTION}) <{_ON_A_SIDE}>"),
+    *(
+        say(f"$1 the {nth} @door", f"<past | #pass> ({count} | {number}) doors")
+        for nth, count, number in (("second", "two", 2), ("third", "three", 3), ("fourth", "four", 4))
+    ),
     say("$1 the first @turning $2", f"<take | turn (into | down)> the [side] {_TURNING} <{_ON_A_SIDE}>"),
     say(
         "#go through the $1 @opening on the $2",
@@ -114,7 +121,9 @@ _LEAVING = (
         f"(once | when) you are (out | outside) [,] (?= (#turn | #go) {SIDE})",
     ),
     say("#leave the @room", f"{_GO} out ([of] the {_DOOR} | (into | to) the {_CORRIDOR}) {BREAK}"),
-    say("$1 #leave the @room", f"<^ [, | please | now | hello]*> (exit | leave) (?= [, | and | then]* {_TURN})"),
+    say(
+        "$1 #leave the @room", f"<^ [, | please | now | hello | right]*> (exit | leave) (?= [, | and | then]* {_TURN})"
+    ),
 )
 
 WAYS = (*_LEAVING, *_ENDS, *_TURNINGS)
