@@ -139,6 +139,9 @@ def cases(table):
     follow this corridor until it ends => go to the corridor end
     at the end of the hall turn left => go to the corridor end; turn 90° left on the spot
     go to the sofa at the end of the hall => go to the sofa in the hall
+    turn around, and at the sofa turn left => turn 180° left; go to the sofa; turn 90° left on the spot
+    go past two doors and take the next left => go to the 2nd door; pass the 1st opening on the left
+    take the third aisle on the right => pass the 3rd turning on the right
     take the door at the far end of the hall => pass the last door
     look for the third door on the left and go in => pass the 3rd door on the left
     stop outside the next door on your right => go to the 1st door on the right

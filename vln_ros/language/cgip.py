@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array
+from vln_ros.core.plans.landmarks import way_of
 from vln_ros.core.types import FOUND, PLAUSIBLE, THERE_M, Action, Subgoal, SubgoalStatus, World
 from vln_ros.language.settings import LanguageSettings
 
@@ -37,6 +38,9 @@ class ClauseFilter:
         self, world: World, subgoals: Sequence[Subgoal], relevance: Sequence[Array], statuses: Sequence[SubgoalStatus]
     ) -> Array:
         """[K] probabilities, from each clause's relevance over the instances or, if there are none, the views."""
+        if not world.graph.is_discrete:  # A door that is counted is found by the walls, and any other proves nothing.
+            relevance = [np.zeros(1) if way_of(each) else fit for each, fit in zip(subgoals, relevance, strict=True)]
+            subgoals = [Subgoal(each.span) if way_of(each) else each for each in subgoals]
         groundedness = np.array([each.max() for each in relevance])  # Eq. 11, over the landmark's whole phrase.
         statuses = statuses or [SubgoalStatus.ACTIVE, *[SubgoalStatus.PENDING] * (len(relevance) - 1)]
         if SubgoalStatus.ACTIVE not in statuses:

@@ -24,7 +24,9 @@ def resolved(subgoal: Subgoal, world: World) -> tuple[Subgoal, Motion, Pose | No
         if other or not subgoal.between:
             return nothing, replace(motion, target=TargetKind.PLACE), place
     if not world.graph.is_discrete and (way := way_of(subgoal)):
-        return nothing, replace(motion, target=way), None
+        # A shut door shows only by its looks.
+        looks = Subgoal(subgoal.span, subgoal.action, landmark, ordinal=subgoal.ordinal, side=subgoal.side)
+        return looks if landmark.phrase in DOORS else nothing, replace(motion, target=way), None
     if landmark.phrase in DOORS and subgoal.action is Action.PASS and not (subgoal.beside or world.graph.is_discrete):
         subgoal = replace(subgoal, action=Action.LEAVE, landmark=replace(landmark, phrase="room", is_room=True))
     elif is_any_room(landmark.phrase):

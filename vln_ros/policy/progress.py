@@ -40,9 +40,10 @@ class Progress:
         confidence: The least of that in each stop on the way, times the chance that each way was the one meant.
         corner: That which is to be turned before the active subgoal can begin.
         faced: [2] the gaps in walls, and other places on the way, that it has turned to.
-        is_following: Whether it is following a corridor past a landmark, which may be a long way.
+        is_following: Whether it is following a corridor or going through a doorway, which no other clause interrupts.
         is_lost: Whether the directions have proved not to fit, so that nothing after them can be trusted.
         seeks_a_door: Whether what seemed the way out of a room has proved to be none.
+        has_searched_the_corridor: For the active subgoal's landmark, and in vain.
     """
 
     def __init__(self, motions: Sequence[Motion], start: Pose, last_start: Array | None) -> None:
@@ -55,7 +56,7 @@ class Progress:
         self.origins: dict[int, Origin] = {}
         self.corner: Corner | None = None
         self.faced: list[Array] = []
-        self.is_following = self.is_lost = self.seeks_a_door = False
+        self.is_following = self.is_lost = False
         self._leads_on: Origin | None = None
         self._passed_over: set[int] = set()  # Not done when the next began, whatever has turned out since.
         self._begin(0)
@@ -233,7 +234,7 @@ class Progress:
         self.statuses[index], motion = SubgoalStatus.ACTIVE, self.motion
         self.turn: Turn | None = None
         lead, self._leads_on, self.corner, self.is_following = self._leads_on, None, None, False
-        self.seeks_a_door = False
+        self.seeks_a_door = self.has_searched_the_corridor = False
         if not turn:
             return
         if motion.is_on_the_spot:  # It may have looked round since it stood as the turn supposes.
@@ -252,7 +253,9 @@ class Progress:
         elif lead.entry is Entry.DOORSTEP:
             self.origins[index] = lead._replace(yaw=yaw, is_told=True)
         elif abs(turn_rad) < 3 * math.pi / 4 and lead.entry is Entry.CORRIDOR and not is_a_sidestep:
-            is_at_a_landmark = self.motions[index - 1].target is not TargetKind.ROOM
+            is_at_a_landmark = (
+                self.motions[index - 1].target is not TargetKind.ROOM and index - 1 not in self._passed_over
+            )
             self.corner = Corner(lead, 1 if turn_rad > 0 else -1, is_at_a_landmark)
 
     def _face_away_from_doorway(self, graph: NavigationGraph) -> None:

@@ -58,12 +58,19 @@ class Targets:
         progress = self._progress
         leads_on = progress.leads_to_a_count or progress.turns_next
         is_told = progress.origin_of(progress.active).entry is Entry.CORRIDOR or (leads_on and not progress.is_stop)
-        return is_told and not progress.motion.is_in_room
+        return is_told and not (progress.motion.is_in_room or progress.has_searched_the_corridor)
+
+    @property
+    def likeness_to_a_door(self) -> Array:
+        """[O] of each instance, if the active subgoal counts doors. It is no match for that, but may be a shut one."""
+        return self._active.instances * (self._active.motion.target is TargetKind.DOOR)
 
     def relevance(self, index: int | None = None) -> Array:
         """[O] of each instance, once the subgoal's direction, side and ordinal have had their say."""
         index = self._progress.active if index is None else index
         scores, origin = self._scores[index], self._progress.origins.get(index)
+        if scores.motion.target.is_a_way:
+            return np.zeros_like(scores.instances)
         if origin is None:
             return scores.instances
         if scores.motion.target is not TargetKind.THING:
@@ -154,8 +161,9 @@ class Targets:
         is_there = np.ones(len(points), bool)
         if self._scores[index].motion.is_in_room or not (graph.floor_plan and len(points)):
             return is_there.astype(np.float32)
-        if origin.entry is Entry.CORRIDOR and (corridor := Corridor(graph.floor_plan, origin)).is_clear:
-            is_there = corridor.holds(points, THERE_M)
+        if origin.entry is Entry.CORRIDOR and index == self._progress.active and self.is_in_a_corridor:
+            corridor = Corridor(graph.floor_plan, origin)
+            is_there = corridor.holds(points, THERE_M) | (not corridor.is_clear)
         elif origin.entry is Entry.DOOR:
             inside_m, outside_m = map(graph.distances_m, self._sides_of_door(origin))
             # The nearest node may be through a wall, but then it is hardly ever in the same room.

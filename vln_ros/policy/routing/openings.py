@@ -29,6 +29,7 @@ class Opening(NamedTuple):
         ahead_m, width_m: Along the corridor.
         is_seen: Whether floor has shown through it.
         turning_prob: That it is another corridor's mouth, and no door.
+        is_there_prob: Less than 1 for a shut door, which is known only by its looks.
     """
 
     middle: Array
@@ -37,6 +38,7 @@ class Opening(NamedTuple):
     width_m: float
     is_seen: bool
     turning_prob: float
+    is_there_prob: float = 1.0
 
     @property
     def origin(self) -> Origin:
@@ -51,7 +53,7 @@ class Opening(NamedTuple):
 def side_openings(corridor: Corridor, side: int) -> list[Opening]:
     """On the left for 1 and on the right for -1, in order, from a little behind the origin to as far as is seen."""
     sill = corridor.beside(side, -ON_LINE_M, ON_LINE_M)
-    is_open = is_floor(sill).all(axis=1)
+    is_open = np.asarray(is_floor(sill).all(axis=1))
     is_shut = (sill >= Ground.BARRED).any(axis=1) | (corridor.beside(side, 0, _RECESS_M) == Ground.WALL).any(axis=1)
     is_shut |= (corridor.beside(side, -_FURNITURE_M, 0) == Ground.WALL).any(axis=1) & ~is_open
     is_wall, beyond = (sill == Ground.WALL).any(axis=1), corridor.beside(side, ON_LINE_M + CELL_M, DEPTH_M)
@@ -75,7 +77,7 @@ def end_door(corridor: Corridor) -> Opening | None:
     ground = corridor.across(end_m)
     sill = ground[cells(1 - ON_LINE_M) : cells(1 + 2 * ON_LINE_M) + 1]
     left_m, found = (np.arange(sill.shape[1]) - sill.shape[1] // 2) * CELL_M, []
-    for first, after in runs((sill < Ground.BARRED).all(axis=0)):
+    for first, after in runs(sill.max(axis=0) < Ground.BARRED):
         width_m, aside_m = (after - first) * CELL_M, float(left_m[first:after].mean())
         is_seen = is_floor(sill[:, first:after]).all(axis=0).sum() >= cells(_NARROWEST_M / 2)
         if width_m >= _NARROWEST_M and is_seen and abs(aside_m) - width_m / 2 < corridor.walls_m[1] + ON_LINE_M:

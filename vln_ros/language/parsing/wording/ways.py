@@ -22,7 +22,12 @@ _ENDS = (
     say(
         f"to {_THE_END}",
         f"(until | till | to where) (it | {_THE_CORRIDOR}) (ends | stops | finishes | dead-ends | runs out)",
-        f"(until | till) you (run out of [the] ({_CORRIDOR} | floor) | can go no (further | farther))",
+        f"(until | till) you run out of [the] {_CORRIDOR}",
+    ),
+    # These name no corridor, so they lead straight on wherever the robot is.
+    say(
+        f"straight to {_THE_END}",
+        "(until | till) you (run out of [the] floor | can go no (further | farther))",
         "(until | till) you can not go (on | [any] (further | farther))",
         f"as far as (you can [go] | it goes | possible) {_GOES_ON}",
     ),

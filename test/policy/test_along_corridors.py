@@ -1,0 +1,112 @@
+"""Directions by doors, turnings and ends, in a building whose walls need not lie on the axes."""
+
+import math
+from functools import cache
+
+import numpy as np
+import pytest
+from drawn_floor import DrawnFloor
+
+from vln_ros.core.geometry import Pose
+from vln_ros.core.types import Correction, FloorPlan, Ground, Outcome
+from vln_ros.policy.counting import Origin
+from vln_ros.policy.routing.corridor import Corridor
+from vln_ros.policy.routing.openings import side_openings
+
+# A corridor runs east. On its left are a door, a turning, a double door as wide as that, and a door.
+SPACES = (((0, 18), (-1, 1)), ((6, 7.8), (1, 7)))
+SPACES += tuple((x, (1.15, 4)) for x in ((1, 5.85), (7.95, 13), (13.15, 18)))
+SPACES += (((18.15, 21), (-2.5, 2.5)), ((0.5, 5), (-4, -1.15)))
+DOORS = (*((x, (1, 1.15)) for x in ((3, 4), (9.6, 11.4), (15, 16))), ((18, 18.15), (-0.5, 0.5)), ((1, 2), (-1.15, -1)))
+THINGS = ("bin", 4.8, -0.8), ("bin", 6.3, 5.5), ("desk", 2, 3), ("desk", 12.2, 3.4), ("door", 8, -1), ("door", 13, -1)
+START = 0.6, 0.2, 0.25
+
+
+@cache
+def building(yaw=0.6, has_lintels=True):
+    return DrawnFloor(SPACES, DOORS, THINGS, yaw) if has_lintels else DrawnFloor(SPACES + DOORS, (), THINGS, yaw)
+
+
+def ends_by(ending, x, y):
+    return ending[0].outcome is Outcome.ARRIVED and math.dist(ending[1], (x, y)) < 1
+
+
+@pytest.mark.parametrize(
+    ("instruction", "x", "y"),
+    [
+        ("go through the second door on the left", 10.5, 2.2),
+        ("stop outside the last door on your left", 15.5, 0.3),
+        ("take the first left and go to the end of the corridor", 6.9, 6.3),
+        ("go to the end of the hall", 17.3, 0),
+        ("go through the door at the end", 19.3, 0),
+        ("go past the bin, turn left and stop at the bin", 6.6, 5),
+        ("go down the corridor, turn left and go as far as you can", 6.9, 6.3),
+        ("go past the piano, turn left and go as far as you can", 6.9, 6.3),
+        ("walk past the first door on the left, and take the next door on the left", 10.5, 2.2),
+        ("take the second door on the left and stop at the desk", 11.8, 3),
+        ("go to the second door on the right", 13, -0.3),
+    ],
+)
+def test_directions_lead_where_they_say(instruction, x, y):
+    start = (3, 0, 0) if instruction.endswith("right") else START
+    assert ends_by(building().follow(instruction, *start), x, y)
+
+
+@pytest.mark.parametrize("has_lintels", [True, False])
+def test_a_count_begins_at_the_door_of_the_room_that_is_left(has_lintels):
+    floor = building(-2.0, has_lintels)
+    assert ends_by(floor.follow("leave the room, turn left and take the first door on the left", 2, 3, 2), 10.5, 2.2)
+
+
+def test_the_end_of_the_hall_is_not_the_wall_of_the_room():
+    stop, end = building().follow("go to the end of the hall", 14, 3, 0)
+    assert stop.outcome is Outcome.ARRIVED
+    assert min(math.dist(end, each) for each in ((0.7, 0), (17.3, 0))) < 1
+
+
+def test_with_too_few_doors_there_is_no_arrival_at_a_later_landmark():
+    assert (
+        building().follow("take the fourth door on the left and stop at the desk", *START)[0].outcome
+        is Outcome.NOT_FOUND
+    )
+
+
+def test_a_door_that_may_or_may_not_count_lowers_the_confidence():
+    clear, abreast = (building().follow("go to the second door on the left", x, 0)[0] for x in (0.6, 2.9))
+    assert abreast.confidence < 0.7 < 0.9 < clear.confidence < 1
+
+
+def test_a_count_follows_a_correction_of_the_map():
+    floor, before = DrawnFloor(SPACES, DOORS, THINGS, 0.0), building(0.6)
+    motion, poses = Pose(0, 0, 0.6).matrix(), []
+
+    def corrected_on_the_way(pose):
+        poses.append(pose)
+        if len(poses) != 3:
+            return pose
+        vars(floor).update(vars(before) | {"policy": floor.policy})
+        floor.policy.correct(Correction(np.zeros((1, 2)), motion[None]))
+        return Pose.from_matrix(motion @ pose.matrix())
+
+    assert ends_by(floor.follow("go to the last door on the left", *START, on_step=corrected_on_the_way), 15.5, 0.3)
+
+
+def test_only_the_corridors_have_the_shape_of_one():
+    floor = building()
+    graph = floor.world(Pose(*floor.turn @ (1, 0))).graph
+    nodes = [graph.nearest(floor.turn @ each) for each in ((13, 0), (7, 0), (6.9, 4), (3, 2.6), (19.5, 0))]
+    assert graph.in_corridor[nodes].tolist() == [True, True, True, False, False]
+
+
+def test_a_corridor_is_followed_round_a_curve_and_a_stretch_of_unseen_wall_is_no_door():
+    x, y = np.indices((320, 100)) * 0.1 + np.array([-1, -3])[:, None, None]
+    off_m = y - x**2 / 300
+    cells = np.select(
+        [(np.abs(off_m) < 1) & (x < 28), (np.abs(off_m) < 1.15) & (x < 28.2)], [Ground.FLOOR, Ground.WALL]
+    )
+    cells[(off_m >= 1) & (np.abs(x - 10) < 0.5)] = Ground.UNSEEN
+    cells[(off_m >= 1) & (off_m < 2) & (np.abs(x - 24) < 0.5)] = Ground.FLOOR
+    corridor = Corridor(FloorPlan(cells.astype(np.uint8), np.array([-1, -3]), 0.1), Origin(np.zeros(2), -0.3, True, 0))
+    found = [(round(each.ahead_m), each.is_seen) for each in side_openings(corridor, 1) if each.ahead_m > 0]
+    assert found == [(10, False), (24, True)]
+    assert corridor.end_m == pytest.approx(28, abs=0.3)
