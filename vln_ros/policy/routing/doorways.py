@@ -63,8 +63,9 @@ def just_passed(plan: FloorPlan, trail: Array) -> Opening | None:
 def _is_in_a_thin_wall(plan: FloorPlan, door: Opening) -> bool:
     """A gap between shelves is deep, and one beside a door's leaf is in no wall that goes on."""
     ahead_m, left_m = door.origin.ahead_and_left_m(plan.centres(Ground.BARRED))
-    sill = door.middle + np.outer(np.linspace(-0.4, 0.4, 9) * door.width_m, (-math.sin(door.yaw), math.cos(door.yaw)))
-    if not is_floor(plan.at(sill)).all():  # It is only a stretch of wall that has not been seen.
+    across = np.outer(np.linspace(-0.4, 0.4, 9) * door.width_m, (-math.sin(door.yaw), math.cos(door.yaw)))
+    rows = np.array([door.inside(each) + across for each in (-_OFF_TRAIL_M, 0.0, _OFF_TRAIL_M)])
+    if is_floor(plan.at(rows)).mean(axis=1).min() < 0.3:  # It is only a stretch of wall that has not been seen.
         return False
     past_jamb_m = np.abs(left_m) - door.width_m / 2
     depths_m, lengths_m = [], []
