@@ -91,6 +91,22 @@ def test_a_count_follows_a_correction_of_the_map():
     assert ends_by(floor.follow("go to the last door on the left", *START, on_step=corrected_on_the_way), 15.5, 0.3)
 
 
+def test_cupboards_on_both_sides_are_not_the_end_of_a_corridor():
+    x, y = np.indices((160, 40)) * 0.1 + np.array([-1, -2])[:, None, None]
+    cells = np.select([(np.abs(y) < 1) & (x < 14), (np.abs(y) < 1.15) & (x < 14.2)], [Ground.FLOOR, Ground.WALL])
+    cells[(np.abs(y) > 0.5) & (x > 4) & (x < 7.5)] = Ground.UNSEEN
+    cells[(np.abs(y) > 0.5) & (np.abs(y) < 1.15) & (np.abs(x - 4) < 0.1)] = Ground.WALL
+    corridor = Corridor(FloorPlan(cells.astype(np.uint8), np.array([-1, -2]), 0.1), Origin(np.zeros(2), 0, True, 0))
+    assert corridor.end_m == pytest.approx(14, abs=0.3)
+
+
+def test_the_room_behind_a_door_is_looked_over_before_any_other_place():
+    floor, poses = building(), []
+    ending = floor.follow("take the first door on the left and find the bin", *START, lambda p: poses.append(p) or p)
+    assert sum(each.xy @ floor.turn[:, 1] > 1.15 and each.xy @ floor.turn[:, 0] < 5.85 for each in poses) >= 4
+    assert not ends_by(ending, 4.8, -0.8)
+
+
 def test_only_the_corridors_have_the_shape_of_one():
     floor = building()
     graph = floor.world(Pose(*floor.turn @ (1, 0))).graph

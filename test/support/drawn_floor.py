@@ -49,7 +49,7 @@ class DrawnFloor:
         self.plan = FloorPlan(cells.astype(np.uint8), corner, CELL_M)
         self._free_m = ndimage.distance_transform_edt(is_floor(cells)) * CELL_M - 0.3
         self._rooms, self._nodes = rooms, centres[::4, ::4][self._free_m[::4, ::4] >= 0]
-        self.policy = GroundedPolicy(PolicySettings(), 0.5)
+        self.policy = GroundedPolicy(PolicySettings(max_steps=25), 0.5)
 
     def follow(self, instruction, x, y, yaw=0.0, on_step=lambda pose: pose):
         """The stop, and [2] where it was made."""

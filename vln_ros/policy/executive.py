@@ -41,7 +41,7 @@ _RULES = (
     modes.approach_node,
     modes.approach_or_inspect,
     steering.look_for_the_way,
-    ways.search_the_corridor,
+    ways.search_nearby,
     steering.move,
     modes.explore,
     retrying.before_giving_up,

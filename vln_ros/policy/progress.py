@@ -40,6 +40,7 @@ class Progress:
         confidence: The least of that in each stop on the way, times the chance that each way was the one meant.
         corner: That which is to be turned before the active subgoal can begin.
         faced: [2] the gaps in walls, and other places on the way, that it has turned to.
+        looked_round: [2] where it has turned right round in the room behind a door, for the active subgoal.
         is_following: Whether it is following a corridor or going through a doorway, which no other clause interrupts.
         is_lost: Whether the directions have proved not to fit, so that nothing after them can be trusted.
         seeks_a_door: Whether what seemed the way out of a room has proved to be none.
@@ -151,7 +152,7 @@ class Progress:
         self._travel_rad, self._pose = moved.heading_rad(self._pose.xy, self._travel_rad), moved.pose(self._pose)
         self.start, self.home, self.began_at = moved.points([self.start, self.home, self.began_at])
         self.trail = moved.points(self.trail)
-        self.faced = moved.points(self.faced)
+        self.faced, self.looked_round = moved.points(self.faced), moved.points(self.looked_round)
         self.origins = {index: _corrected(each, moved) for index, each in self.origins.items()}
         if self.corner:
             self.corner = self.corner._replace(origin=_corrected(self.corner.origin, moved))
@@ -234,6 +235,7 @@ class Progress:
         self.statuses[index], motion = SubgoalStatus.ACTIVE, self.motion
         self.turn: Turn | None = None
         lead, self._leads_on, self.corner, self.is_following = self._leads_on, None, None, False
+        self.looked_round: list[Array] = []
         self.seeks_a_door = self.has_searched_the_corridor = False
         if not turn:
             return

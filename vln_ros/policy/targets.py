@@ -90,12 +90,20 @@ class Targets:
         value = self._active.frontier_value - np.minimum(self._back_m, _FARTHEST_BACK_M) / _BACK_M
         active = self._progress.active
         if (origin := self._progress.origin_of(active)).entry is Entry.DOOR:
-            is_beside = self._graph.rooms != self._graph.rooms[self._sides_of_door(origin)[0]]
-            return value + 2 * np.log(self._where_it_was_told(active, origin, self._graph.positions[:, :2])) - is_beside
+            is_beyond = self._where_it_was_told(active, origin, self._graph.positions[:, :2])
+            return value + 2 * np.log(is_beyond) + self.behind_the_door()
         if (heading_rad := self._progress.heading_rad) is None:
             return value
         dx, dy = (self._graph.positions[:, :2] - self._world.pose.xy).T
         return value + _HEADING_LOG_ODDS * np.cos(np.arctan2(dy, dx) - heading_rad)
+
+    def behind_the_door(self) -> Array:
+        """[P] which nodes are in the room that the last subgoal has led into by its door. There may be none."""
+        progress, graph = self._progress, self._graph
+        if (origin := progress.origin_of(progress.active)).entry is not Entry.DOOR or progress.motion.is_in_room:
+            return np.zeros(len(graph), bool)
+        is_beyond = self._where_it_was_told(progress.active, origin, graph.positions[:, :2]) == 1
+        return np.asarray(is_beyond & (graph.rooms == graph.rooms[self._sides_of_door(origin)[0]]))
 
     def best_node(self) -> int | None:
         """Of those that carry out the subgoal, the one that makes the route on to the next known landmark shortest."""

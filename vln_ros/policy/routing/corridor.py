@@ -126,14 +126,18 @@ class Corridor:
             is_ahead &= self.ahead_m < shut_m - _PASSABLE_M
             left, right = (self._is_lined(side) for side in (1, -1))
             juts_in, is_far_side = self._is_crossed(~(left | right))
-            for row in np.flatnonzero((juts_in | is_far_side) & is_ahead):
+            sills = ndimage.maximum_filter1d(self._inside == Ground.SILL, 2, axis=0)
+            has_lintel = sills.sum(axis=1) >= cells(_PASSABLE_M)
+            for row in np.flatnonzero((juts_in | is_far_side | has_lintel) & is_ahead):
                 at_m = float(self.ahead_m[row])
                 beyond = (self.ahead_m > at_m + 0.45) & (self.ahead_m < min(at_m + _BEYOND_M, shut_m - ON_LINE_M))
                 lined = np.array([left[beyond].sum(), right[beyond].sum()])
                 opened = np.array([self._is_open(side)[beyond].sum() for side in (1, -1)])
-                if juts_in[row] and lined.min() < _LINED_SHARE * beyond.sum():
+                is_wider = opened > np.maximum(lined, cells(_LEAST_WALL_M))
+                if has_lintel[row] and lined.min() < _LINED_SHARE * beyond.sum():
                     return at_m
-                if is_far_side[row] and (opened > np.maximum(lined, cells(_LEAST_WALL_M))).all():
+                # Cupboards narrow a corridor too, and hide the walls behind them.
+                if (juts_in[row] and is_wider.any()) or (is_far_side[row] and is_wider.all()):
                     return at_m
             for first, after in runs(~(left | right) & is_ahead):
                 opened = np.array([self._is_open(side)[first:after].sum() for side in (1, -1)])
@@ -185,8 +189,7 @@ class Corridor:
         is_far_side = goes_out.all(axis=0) & (
             np.convolve(is_unlined, np.ones(cells(1.5)))[: len(is_unlined)] >= cells(0.8)
         )
-        has_lintel = ndimage.maximum_filter1d(self._inside == Ground.SILL, 2, axis=0).sum(axis=1) >= cells(_PASSABLE_M)
-        return juts_in.all(axis=0) | has_lintel | (is_far_side & (shares(-0.5, -0.3) > 0.5).any(axis=0)), is_far_side
+        return juts_in.all(axis=0) | (is_far_side & (shares(-0.5, -0.3) > 0.5).any(axis=0)), is_far_side
 
 
 def along_the_walls(solids: list[Array], origin: Origin) -> float:

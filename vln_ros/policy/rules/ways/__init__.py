@@ -13,12 +13,12 @@ from vln_ros.policy.rules.ways.driving import (
     face,
 )
 from vln_ros.policy.rules.ways.endings import along, done
-from vln_ros.policy.rules.ways.landmarks import pass_a_thing, search_the_corridor, turn_the_corner
+from vln_ros.policy.rules.ways.landmarks import pass_a_thing, search_nearby, turn_the_corner
 from vln_ros.policy.rules.ways.leaving import leave, take_bearings
 from vln_ros.policy.rules.ways.taking import carry_out
 from vln_ros.policy.situation import Choice, Situation
 
-__all__ = ["follow", "search_the_corridor"]
+__all__ = ["follow", "search_nearby"]
 
 
 def follow(now: Situation) -> Choice | None:

@@ -1,22 +1,52 @@
-"""Things in a corridor, and the turns that are told by them."""
+"""Things in a corridor or behind a door, and the turns that are told by them."""
+
+import math
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from vln_ros.core.types import FOUND, Look, Mode, TargetKind
 from vln_ros.policy.counting import LEVEL_M, Entry
+from vln_ros.policy.looking import WORTH_SEEING_M2
 from vln_ros.policy.routing.corridor import Corridor
 from vln_ros.policy.routing.openings import side_openings
 from vln_ros.policy.rules.ways.choosing import ABREAST_M, ANY_KIND_PROB, count, of_kind
 from vln_ros.policy.rules.ways.driving import AT_M, come_m, depth_m, drive_on, drive_to, go_into
 from vln_ros.policy.rules.ways.endings import NO_SUCH_WAY_PROB, UNCHECKED_PROB, along, done
+from vln_ros.policy.scoring import is_new
 from vln_ros.policy.situation import Choice, Situation, failure
 
 _JUST_AFTER_M = 6.0
+_APART_M, _MOST_LOOKS = 2.2, 4
 _LEAST_PROB = 0.15  # With the whole corridor seen, so weak a match is taken for the thing.
 _ONLY_WAY_PROB, _UNSEEN_LANDMARK_PROB = 0.9, 0.6
 
 
-def search_the_corridor(now: Situation) -> Choice | None:
+def search_nearby(now: Situation) -> Choice | None:
+    """Where the directions have just led: along a corridor, or in the room behind a door."""
+    return _search_the_corridor(now) or _search_the_room(now)
+
+
+def _search_the_room(now: Situation) -> Choice | None:
+    """It is looked over from just inside and, once all its floor is seen, from a few places far apart."""
+    progress, graph, routes = now.progress, now.world.graph, now.routes
+    if progress.motion.target is not TargetKind.THING or not (nodes := now.targets.behind_the_door()).any():
+        return None
+    reason, stood = "It looks over the room that it was told to go into.", progress.looked_round
+    gaps_m = cdist(graph.positions[:, :2], np.reshape(stood, (-1, 2))).min(axis=1, initial=np.inf)
+    is_unseen = (graph.unseen_m2.sum(axis=1) >= WORTH_SEEING_M2) & is_new(routes, now.memory.looked)
+    if len(stood) >= _MOST_LOOKS or (stood and (is_unseen & nodes).any()):
+        return None
+    if nodes[0] and gaps_m[0] >= _APART_M - AT_M:
+        stood.append(now.world.pose.xy)
+        count = now.world.views_in_a_turn
+        return Choice(Mode.LOOK, Look((math.tau / count,) * (count - 1)), reason)
+    route_m = np.where(nodes & (gaps_m >= _APART_M), routes.distance_m, np.inf)
+    go = routes.to_node(int(route_m.argmin())) if np.isfinite(route_m.min()) else None
+    return Choice(Mode.EXPLORE, go, reason) if go else None
+
+
+def _search_the_corridor(now: Situation) -> Choice | None:
     """A thing that is named after a turning is first sought along it, and only then anywhere."""
     progress, plan = now.progress, now.world.graph.floor_plan
     origin = progress.origin_of(progress.active)

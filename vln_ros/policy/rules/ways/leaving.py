@@ -22,6 +22,7 @@ from vln_ros.policy.rules.ways.endings import done
 from vln_ros.policy.situation import Choice, Situation
 
 _DOORSTEP_M, _OUTSIDE_M = 0.6, 1.0
+_LEAF_M = 1.2  # A gap so near to a door is one beside its leaf.
 _LAST_STRETCH = 12  # Points of the trail, one drive's worth.
 _TOLD_M, _FACED_M = 6.0, 1.0  # The drive that it is worth for a door to lie the way that was told, or is faced.
 _NO_LINTEL_PROB = 0.85  # That a gap in a thin wall is the way out.
@@ -35,7 +36,7 @@ def leave(now: Situation, plan: FloorPlan) -> Choice | None:
     is_parted = bool(progress.driven_m and now.targets.outside(progress.active)[0])
     if progress.driven_m and not door and (is_parted or doors):
         door, prob = just_passed(plan, progress.trail_of(progress.active)[-_LAST_STRETCH:]), _NO_LINTEL_PROB
-        door = None if door and any(math.dist(each.middle, door.middle) < NEAR_END_M for each in doors) else door
+        door = None if door and any(math.dist(each.middle, door.middle) < _LEAF_M for each in doors) else door
     # With several, and nothing to count, what is seen of the later landmarks chooses.
     is_the_way = not door and doors and (progress.leads_to_a_count or len(doors) == 1 or not progress.onward)
     if is_the_way and (choice := go_through(now, doors[0], _OUTSIDE_M)):
