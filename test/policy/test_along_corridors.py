@@ -107,6 +107,11 @@ def test_the_room_behind_a_door_is_looked_over_before_any_other_place():
     assert not ends_by(ending, 4.8, -0.8)
 
 
+def test_a_thing_behind_the_wall_is_no_landmark_of_the_corridor():
+    floor = DrawnFloor(SPACES, DOORS, [("plant", 2, 1.4), ("plant", 8.8, 0.7)])
+    assert ends_by(floor.follow("go past the plant and take the first door on the left", *START), 10.5, 2.2)
+
+
 def test_only_the_corridors_have_the_shape_of_one():
     floor = building()
     graph = floor.world(Pose(*floor.turn @ (1, 0))).graph

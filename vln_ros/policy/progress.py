@@ -57,6 +57,7 @@ class Progress:
         self.origins: dict[int, Origin] = {}
         self.corner: Corner | None = None
         self.faced: list[Array] = []
+        self.looked_round: list[Array] = []
         self.is_following = self.is_lost = False
         self._leads_on: Origin | None = None
         self._passed_over: set[int] = set()  # Not done when the next began, whatever has turned out since.
@@ -235,7 +236,7 @@ class Progress:
         self.statuses[index], motion = SubgoalStatus.ACTIVE, self.motion
         self.turn: Turn | None = None
         lead, self._leads_on, self.corner, self.is_following = self._leads_on, None, None, False
-        self.looked_round: list[Array] = []
+        self.looked_round = []
         self.seeks_a_door = self.has_searched_the_corridor = False
         if not turn:
             return

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.types import FOUND, THERE_M, Action, SubgoalScores, TargetKind, World, best_matches
+from vln_ros.core.types import FOUND, Action, SubgoalScores, TargetKind, World, best_matches
 from vln_ros.policy.counting import LEVEL_M, Entry, Origin, counted, counted_room
 from vln_ros.policy.progress import Progress
-from vln_ros.policy.routing.corridor import Corridor
+from vln_ros.policy.routing.corridor import CELL_M, Corridor
 from vln_ros.policy.routing.routes import Routes
 
 BESIDE_M, _SHORT_OF_M, _TOWARDS_M = 1.1, 1.4, 2.0
@@ -171,7 +171,7 @@ class Targets:
             return is_there.astype(np.float32)
         if origin.entry is Entry.CORRIDOR and index == self._progress.active and self.is_in_a_corridor:
             corridor = Corridor(graph.floor_plan, origin)
-            is_there = corridor.holds(points, THERE_M) | (not corridor.is_clear)
+            is_there = corridor.holds(points, CELL_M) | (not corridor.is_clear)
         elif origin.entry is Entry.DOOR:
             inside_m, outside_m = map(graph.distances_m, self._sides_of_door(origin))
             # The nearest node may be through a wall, but then it is hardly ever in the same room.

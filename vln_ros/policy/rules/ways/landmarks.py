@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from vln_ros.core.types import FOUND, Look, Mode, TargetKind
 from vln_ros.policy.counting import LEVEL_M, Entry
 from vln_ros.policy.looking import WORTH_SEEING_M2
-from vln_ros.policy.routing.corridor import Corridor
+from vln_ros.policy.routing.corridor import CELL_M, Corridor
 from vln_ros.policy.routing.openings import side_openings
 from vln_ros.policy.rules.ways.choosing import ABREAST_M, ANY_KIND_PROB, count, of_kind
 from vln_ros.policy.rules.ways.driving import AT_M, come_m, depth_m, drive_on, drive_to, go_into
@@ -60,8 +60,11 @@ def _search_the_corridor(now: Situation) -> Choice | None:
 def pass_a_thing(now: Situation, corridor: Corridor) -> Choice:
     """What follows counts from the thing."""
     relevance = now.targets.relevance()
-    centres = np.reshape([each.position[:2] for each in now.world.instances], (-1, 2))
-    ahead_m, relevance = corridor.ahead_and_left_m(centres)[0], relevance * corridor.holds(centres, LEVEL_M)
+    centres, fronts = np.reshape(
+        [(each.position[:2], each.front[:2]) for each in now.world.instances], (-1, 2, 2)
+    ).swapaxes(0, 1)
+    # What stands against the other side of a wall has its front in the next room.
+    ahead_m, relevance = corridor.ahead_and_left_m(centres)[0], relevance * corridor.holds(fronts, CELL_M)
     best, reason = relevance.max(initial=0), "It follows the corridor, past the landmark."
     if best < FOUND and (choice := drive_on(now, corridor, reason, is_counting=True)):
         return choice
@@ -82,9 +85,10 @@ def turn_the_corner(now: Situation, corridor: Corridor) -> Choice | None:
         return None
     openings = [each for each in side_openings(corridor, corner.side) if each.ahead_m + each.width_m / 2 > -LEVEL_M]
     doors, meant = of_kind(openings, TargetKind.DOOR), None
+    leads_to_a_corridor = progress.motion.target.is_a_way or progress.leads_to_a_count
     if progress.motions[progress.active - 1].target.is_a_way and openings and openings[0].ahead_m < ABREAST_M:
         meant = count(now, corridor, openings[:1], None, 1)  # "At the end, turn left."
-    elif corner.is_at_a_landmark and doors and doors[0].ahead_m < _JUST_AFTER_M:
+    elif corner.is_at_a_landmark and not leads_to_a_corridor and doors and doors[0].ahead_m < _JUST_AFTER_M:
         near = [each for each in openings if each.ahead_m - each.width_m / 2 < _JUST_AFTER_M]
         meant = count(now, corridor, near, TargetKind.TURNING, 1, _JUST_AFTER_M)
     else:
