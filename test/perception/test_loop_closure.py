@@ -233,7 +233,7 @@ class Strip:
         self.centres = (np.moveaxis(np.indices((10, 10)), 0, -1) + self.corner + 0.5) / 10
         self.seen, self.absent = (shown, none) if is_there else (none, shown)
         self.is_near = self.is_deep = self.faced = shown
-        self.unread = self.blind = self.leads_to_floor = self.in_the_way = none
+        self.unread = self.blind = self.leads_to_floor = self.in_the_way = self.is_upright = none
         self.range_m, self.heights_m, self.points = np.ones((10, 10)), np.zeros((10, 10)), np.zeros((10, 10, 3))
         self.behind, self.sees_through = (lambda _: none), (lambda xy, _: np.zeros(len(xy), bool))
 

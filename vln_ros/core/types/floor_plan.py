@@ -50,7 +50,7 @@ class FloorPlan:
         """[N, 16] from wall to wall through [N, 2] points, in even steps over half a turn from x. Infinite if far."""
         rays, steps_m = self._rays(WIDEST_CORRIDOR_M)
         is_wall = self._thickened.at(points[:, None, None] + rays) == Ground.WALL
-        to_wall_m = np.where(is_wall.any(axis=2), steps_m[is_wall.argmax(axis=2)] + self.cell_m / 2, np.inf)
+        to_wall_m = np.where(is_wall.any(axis=2), steps_m[is_wall.argmax(axis=2)], np.inf)
         return np.asarray(to_wall_m.reshape(len(points), 2, _RAYS // 2).sum(axis=1))
 
     def is_in_a_corridor(self, points: Array) -> Array:
@@ -58,10 +58,15 @@ class FloorPlan:
         widths_m, (rays, _) = self._widths_m(points), self._rays(_SIGHT_M)
         # The width hardly changes near its least, so the neighbouring directions are tried too.
         along = widths_m.argmin(axis=1)[:, None, None] + _RAYS // 4 + np.array([[-1], [0], [1]]) + (0, _RAYS // 2)
-        ground = self.at(points[:, None, None, None] + rays[along % _RAYS])
+        ground = self._thickened.at(points[:, None, None, None] + rays[along % _RAYS])
         is_open = is_floor(ground) & ~np.logical_or.accumulate(ground == Ground.WALL, axis=3)
-        length_m, width_m = is_open.sum(axis=(2, 3)).max(axis=1) * self.cell_m, widths_m.min(axis=1)
+        length_m, width_m = is_open.sum(axis=(2, 3)).max(axis=1) * self._step_m, widths_m.min(axis=1)
         return np.asarray((width_m <= WIDEST_CORRIDOR_M) & (length_m >= np.maximum(_LONG_M, _SLENDER * width_m)))
+
+    @property
+    def _step_m(self) -> float:
+        """Along a ray. It is less than a thickened wall is thick."""
+        return 2 * self.cell_m
 
     @cached_property
     def _thickened(self) -> "FloorPlan":
@@ -71,5 +76,5 @@ class FloorPlan:
 
     def _rays(self, length_m: float) -> tuple[Array, Array]:
         """[32, S, 2] offsets all round, and their [S] lengths."""
-        angles, steps_m = np.arange(_RAYS) * math.tau / _RAYS, np.arange(1, length_m / self.cell_m) * self.cell_m
+        angles, steps_m = np.arange(_RAYS) * math.tau / _RAYS, np.arange(1, length_m / self._step_m) * self._step_m
         return np.column_stack([np.cos(angles), np.sin(angles)])[:, None] * steps_m[:, None], steps_m

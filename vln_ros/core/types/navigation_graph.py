@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import cKDTree
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types.floor_plan import FloorPlan
@@ -12,7 +13,7 @@ from vln_ros.core.types.floor_plan import FloorPlan
 NODE_SPACING_M = 0.7
 """On a floor, each square of this side has one node."""
 
-_CORRIDOR_SHARE = 0.4
+_CORRIDOR_SHARE, _MOST_TRIED = 0.4, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,9 @@ class NavigationGraph:
         """[P] whether each node lies in a corridor, or in a junction or doorway of one."""
         if self.floor_plan is None:
             return np.zeros(len(self), bool)
-        is_between_walls = self.floor_plan.is_in_a_corridor(self.positions[:, :2])
+        tried = slice(None, None, len(self) // _MOST_TRIED + 1)  # So that it takes no longer on a larger floor.
+        fits = self.floor_plan.is_in_a_corridor(self.positions[tried, :2])
+        is_between_walls = fits[cKDTree(self.positions[tried]).query(self.positions)[1]]
         _, rooms, counts = np.unique(self.rooms, return_inverse=True, return_counts=True)
         # A narrow stretch of a large room is no corridor.
         shares = (np.bincount(rooms, is_between_walls) / counts)[rooms]

@@ -17,7 +17,7 @@ OffLimits = Callable[[Array], Array]
 """From [N, 2] points to whether the base's own planner forbids each."""
 
 _RAYS, _SECTORS, _SIGHT_M = 72, 24, 4.0
-_GROUNDS = [Ground.WALL, Ground.SILL, Ground.FLOOR, Ground.BARRED]
+_GROUNDS = list(np.array([Ground.WALL, Ground.SILL, Ground.FLOOR, Ground.BARRED], np.uint8))
 _THROUGH_GUESSED_WALL, _GUESSED_WRONG = 0.6, 0.15  # For each cell of it, and the least for all together.
 
 
@@ -65,7 +65,7 @@ class ReachableFloor:
         self._rooms_corner = corner + [each.start for each in box]
         is_floor = free[box] & ~blocked[box]
         ground = np.select([walls[box], is_floor & lintels[box], is_floor, states[box] >= BLOCKED], _GROUNDS)
-        self.plan = FloorPlan(ground.astype(np.uint8), self._rooms_corner * self._cell_m, self._cell_m)
+        self.plan = FloorPlan(ground, self._rooms_corner * self._cell_m, self._cell_m)
         # Thickened, so that no ray slips between the cells of a slanting or far-off wall.
         walls, void = grown(walls, CROSS), shrunk(~known & (self._unseen == 0), CROSS)
         guessed = np.where(extended(walls, self._cell_m) & ~known, _THROUGH_GUESSED_WALL, 1)
