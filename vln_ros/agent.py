@@ -16,7 +16,7 @@ from vln_ros.core.plans.endings import answer_to, explained
 from vln_ros.core.plans.requests import request_text
 from vln_ros.core.record import StepRecord
 from vln_ros.core.stages import Language, Policy
-from vln_ros.core.types import JUMP_DEG, JUMP_M, Candidate, Intent, Outcome, Places, Plan, Stop
+from vln_ros.core.types import JUMP_DEG, JUMP_M, Box, Candidate, Intent, Outcome, Places, Plan, Stop
 from vln_ros.perception.stage import Perception
 from vln_ros.perception.storage.map_table import SavedMap
 from vln_ros.settings import AgentSettings
@@ -33,6 +33,7 @@ class Agent:
         self._episode = self._step = 0
         self._is_lost = False
         self._plan = Plan((), (), intent=Intent.NOTHING)
+        self._to_examine: tuple[Box, ...] = ()
 
     @classmethod
     def from_settings(cls, settings: AgentSettings) -> Agent:
@@ -63,7 +64,7 @@ class Agent:
         if not answer_to(plan):
             self.language.reset(self._episode + 1, text, plan)
         self._plan, self._episode, self._step = plan, self._episode + 1, 0
-        self._is_lost = False
+        self._is_lost, self._to_examine = False, ()
         self.policy.reset(self.policy.graph() if keep_map else None)
         if not keep_map:
             self.perception.reset()
@@ -107,10 +108,10 @@ class Agent:
         if stop := self.answer(pose):
             return StepRecord.unseen(pose, self._plan, self.policy.graph(), stop)
         world = self.perception.observe(
-            self._episode, self._step, pose, place, candidates, with_value_map=self.policy.reads_value_map
+            self._episode, self._step, pose, place, candidates, None, self.policy.reads_value_map, self._to_examine
         )
         state = self.language.update(world, self.policy.statuses)
         decision = explained(self.policy.decide(world, state), state, self.policy.graph())
-        self._step += 1
+        self._step, self._to_examine = self._step + 1, state.to_examine
         pictures = self.perception.pictures() if with_pictures else None
         return StepRecord(world.pose, pictures, state, self.policy.graph(), decision)

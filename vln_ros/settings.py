@@ -40,6 +40,7 @@ _PROFILES: dict[str, dict[str, Any]] = {
         "perception.min_novelty": 0.0,
         "language.progress_prior": False,
         "language.uncertainty_weight": 0.0,
+        "language.close_ups": False,
         "learned.use.progress_prior": False,
         "learned.use.view_doubt": False,
         "benchmark.view_headings": 12,

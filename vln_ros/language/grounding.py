@@ -1,5 +1,6 @@
 """How well what has been seen fits each subgoal."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
@@ -13,6 +14,7 @@ from vln_ros.core.types import (
     MAYBE_IN,
     PLAUSIBLE,
     Action,
+    Box,
     Landmark,
     Neighbour,
     Relation,
@@ -21,20 +23,24 @@ from vln_ros.core.types import (
     best_matches,
     most_relevant,
 )
+from vln_ros.language.recognition import Recognised, Recognition
 from vln_ros.language.unseen import by_shape, is_any_room
 from vln_ros.models.evidence import Evidence
 from vln_ros.models.matching import Fits, Matcher
-from vln_ros.models.negative_prompts import ROOMS
+from vln_ros.models.proposals import Proposal, proposals
+from vln_ros.models.vocabulary import ROOMS
 
 UNSEEN_ROOM_PROB = 0.25
 """The chance that a room of which nothing has been seen is the one wanted."""
 
 _VIEW_TEMPERATURE = 1.5  # A whole view is one opinion, with no neighbours to back it.
-_ATTRIBUTE_LOG_ODDS = (-6.0, 1.5)  # What "orange" can take from "chair", or add to it.
+_WORTH_EXAMINING_LOG_ODDS, _MOST_EXAMINED = -2.2, 8
+_URGENT_M = 20.0  # A certain match this far off needs a close-up no sooner than a hopeless one right here.
 _CONTEXT_LOG_ODDS = 2.0  # What the right or the wrong room or neighbour adds or takes.
-_IN_ROOM_PROB = 0.35  # Against ten other kinds of room, this is a clear lead.
+_IN_ROOM_PROB = 0.35  # Against all the other kinds of room, this is a clear lead.
 _MISPLACED_PROB = 0.15  # That a thing is the one meant, though its room or its neighbour is wrong.
-_LAST_RESORT_PROB = 0.27  # The same for the best of its kind, if none fits. It is just short of plausible.
+_OVERLOOKED_ODDS = 0.2  # That the one meant was missed, or is not there, against one that fits.
+_UNTOLD_FIT = 0.4  # If nothing at all fits better, the room or the neighbour has gone unrecognised.
 _FITS_PROB = 0.8  # A room or a neighbour that is this likely counts as certain.
 _USUAL_ROOM_PROB = 0.7  # That a room of the kind in which a thing belongs holds one.
 _SAME_THING_M = 0.3
@@ -60,8 +66,10 @@ class Grounding:
         self._evidence = Evidence(matcher, world.instances, uncertainty_weight, world.pose.z)
         self._views = Fits(matcher, np.array([view.feature for view in world.views]))
         self.centres, self.features = self._evidence.positions[:, :2], self._evidence.features
-        self._phrase, self._instances_in = cache(self._evidence.thing), cache(self._room_at_instances)
-        self._fits_beside = cache(self._beside)
+        self._recognition = Recognition(matcher, self._evidence, world.close_ups)
+        self._proposals, self._recognised = cache(self._proposals_for), cache(self._recognise)
+        self._context, self._fits_beside = cache(self._context_of), cache(self._beside)
+        self._instances_in = cache(self._room_at_instances)
         self._near_room, self._usual_room = cache(self._outskirts), cache(self._likest_room)
         self.relevance, self.nodes_in = cache(self.weighted), cache(self._room_at_nodes)
 
@@ -73,24 +81,42 @@ class Grounding:
             return np.zeros(len(self.centres))
         if landmark.is_room:
             return self._instances_in(landmark.phrase)
-        bare = self._thing(landmark)
-        fits = [self._fits_beside(other, landmark) for other in subgoal.beside]
-        context = [(np.mean(fits, axis=0) + np.min(fits, axis=0)) / 2] if fits else []
-        if subgoal.room:
-            context.append(np.maximum(self._instances_in(subgoal.room), self._near_room(subgoal.room)))
-        log_odds = bare + bonus + _CONTEXT_LOG_ODDS * sum(fit - 0.5 for fit in context)
-        if subgoal.not_room:
-            context.append(1 - self._instances_in(subgoal.not_room))
-        # Saturating first would let a perfect look-alike in the wrong place end the search.
-        ceiling = (
-            _MISPLACED_PROB + (1 - _MISPLACED_PROB) * np.minimum(np.min(context, axis=0) / _FITS_PROB, 1)
-            if context
-            else 1.0
-        )
-        relevance = expit(log_odds) * ceiling
-        # Rooms and neighbours are hard to make out. They choose among such things, and never say that there is none.
-        least = min(expit(bare.max()), _LAST_RESORT_PROB)
-        return relevance * max(least / max(relevance.max(), 1e-9), 1)
+        gain, ceiling = self._context(subgoal)
+        return expit(self._recognised(subgoal).log_odds + bonus + gain) * ceiling
+
+    def last_resort(self, subgoal: Subgoal, relevance: Array) -> Array:
+        """[O] as in `SubgoalScores`. Rooms and neighbours are hard to make out, so they only choose among things."""
+        if not relevance.any():
+            return relevance
+        if not subgoal.names_a_thing:
+            return np.maximum(relevance, relevance / (relevance.max() + _OVERLOOKED_ODDS))
+        of_its_kind, ceiling = expit(self._recognised(subgoal).log_odds), self._context(subgoal)[1]
+        fit, things = ceiling / max(ceiling.max(), _UNTOLD_FIT), [each.members for each in self._proposals(subgoal)]
+        claims, result = [(of_its_kind * fit)[each].max() for each in things], relevance.copy()
+        for members, own in zip(things, claims, strict=True):
+            share = fit[members] / (fit[members] + sum(claims) - own + _OVERLOOKED_ODDS)
+            result[members] = np.maximum(result[members], of_its_kind[members] * share)
+        return result
+
+    def doubts(self, subgoal: Subgoal) -> Array:
+        """[O] as in `SubgoalScores`."""
+        return self._recognised(subgoal).doubts if subgoal.names_a_thing else self._evidence.doubts
+
+    def to_examine(self, subgoal: Subgoal) -> list[Box]:
+        """The things that may be its landmark, the likely and near ones first."""
+        relevance, xy = self.relevance(subgoal), self._world.pose.xy
+
+        def urgency(thing: Proposal) -> float:
+            return float(relevance[thing.members].max() - math.dist(thing.box.position[:2], xy) / _URGENT_M)
+
+        return [each.box for each in sorted(self._proposals(subgoal), key=urgency, reverse=True)]
+
+    def is_unexamined(self, subgoal: Subgoal) -> Array:
+        """[O] whether each is part of one of those, and has no close-up."""
+        result = np.zeros(len(self.centres), bool)
+        for thing in self._proposals(subgoal):
+            result[thing.members] = self._recognition.close_up_of(thing.box) is None
+        return result
 
     def nodes(self, subgoal: Subgoal) -> Array:
         """[P] as in `SubgoalScores`."""
@@ -160,10 +186,33 @@ class Grounding:
         return ROOMS[int(np.argmax(self._matcher.rooms @ self._matcher.embed([kind])[0]))]
 
     def _thing(self, landmark: Landmark) -> Array:
-        kind = self._phrase(landmark.kind)
-        if landmark.phrase == landmark.kind:
-            return kind
-        return kind + np.clip(1.5 * (self._phrase(landmark.phrase) - kind), *_ATTRIBUTE_LOG_ODDS)
+        return self._recognition.first(landmark).log_odds
+
+    def _context_of(self, subgoal: Subgoal) -> tuple[Array, Array]:
+        """[O] what its room and neighbours add to each instance's log-odds, and [O] the most relevance they allow."""
+        assert subgoal.landmark
+        fits = [self._fits_beside(other, subgoal.landmark) for other in subgoal.beside]
+        context = [(np.mean(fits, axis=0) + np.min(fits, axis=0)) / 2] if fits else []
+        if subgoal.room:
+            context.append(np.maximum(self._instances_in(subgoal.room), self._near_room(subgoal.room)))
+        gain = sum((_CONTEXT_LOG_ODDS * (fit - 0.5) for fit in context), np.zeros(len(self.centres)))
+        if subgoal.not_room:
+            context.append(1 - self._instances_in(subgoal.not_room))
+        # Saturating first would let a perfect look-alike in the wrong place end the search.
+        worst = np.min([*context, np.full(len(self.centres), _FITS_PROB)], axis=0) / _FITS_PROB
+        return gain, _MISPLACED_PROB + (1 - _MISPLACED_PROB) * worst
+
+    def _proposals_for(self, subgoal: Subgoal) -> list[Proposal]:
+        if not (subgoal.landmark and subgoal.names_a_thing and len(self.centres)):
+            return []
+        log_odds, evidence = self._thing(subgoal.landmark), self._evidence
+        ranking = np.where(log_odds >= _WORTH_EXAMINING_LOG_ODDS, log_odds + self._context(subgoal)[0], -np.inf)
+        return proposals(ranking, evidence.positions, evidence.sizes_m, _MOST_EXAMINED)
+
+    def _recognise(self, subgoal: Subgoal) -> Recognised:
+        assert subgoal.landmark
+        pairs = ((each.members, self._recognition.close_up_of(each.box)) for each in self._proposals(subgoal))
+        return self._recognition.second(subgoal.landmark, [(members, each) for members, each in pairs if each])
 
     @cached_property
     def _rooms_at_instances(self) -> Callable[[str, float], Array]:
@@ -212,7 +261,7 @@ class Grounding:
         log_odds, centres = (
             (np.array([np.inf]), place.xy[None]) if place else (self._thing(other.landmark), self.centres)
         )
-        # Judged against the best sighting too, since some things never stand out from the negative prompts.
+        # Judged against the best sighting too, since some things never stand out from their rivals.
         fit = expit((log_odds - np.clip(log_odds.max() - 2, -1.5, 1)) / 0.5)
         best = most_relevant(fit)
         apart_m = cdist(self.centres, centres[best])

@@ -20,8 +20,12 @@ class LanguageSettings(Section):
         default=10.0, gt=0, description="How far to search for a landmark on the way before passing over its clause."
     )
     uncertainty_weight: float = Field(
-        default=0.5, ge=0, le=1, description="The share of its weight that an instance loses at full uncertainty."
+        default=0.5,
+        ge=0,
+        le=1,
+        description="The share of its weight that an instance loses at full uncertainty. With 0, no match is in doubt.",
     )
+    close_ups: bool = Field(default=True, description="Check each possible match on crops of its best views.")
     refinement_gate: float = Field(
         default=0.5, ge=0, le=1, description="How far a grounded word's state moves to what is seen. 0 turns FGIP off."
     )

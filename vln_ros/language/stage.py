@@ -18,6 +18,7 @@ from vln_ros.language.unseen import resolved
 from vln_ros.models.matching import Matcher
 
 _IN_VIEW_M = 6.0
+_EXAMINED_AHEAD = 2  # Subgoals.
 
 
 class GroundedLanguage:
@@ -44,8 +45,8 @@ class GroundedLanguage:
         grounding = Grounding(self._matcher, world, self._settings.uncertainty_weight)
         as_first_read = [_relevance(each, grounding, world) for each in subgoals]
         clause_probs = self._cgip.update(world, subgoals, as_first_read, statuses).astype(np.float32)
+        begun = statuses.index(SubgoalStatus.ACTIVE) if statuses else 0
         if not self._settings.cgip:
-            begun = statuses.index(SubgoalStatus.ACTIVE) if statuses else 0
             clause_probs = np.eye(len(subgoals), dtype=np.float32)[begun]
 
         visual = _in_view(world, grounding)
@@ -53,13 +54,24 @@ class GroundedLanguage:
         weights = word_weights(word_relevance, spans)
         self._fgip.refine(spans[clause_probs.argmax()], visual, word_relevance)  # Eq. 14
 
+        # A graph world's agent cannot wait for a close-up.
+        examines = self._settings.close_ups and not world.graph.is_discrete
+        examined = [each for each in subgoals[begun:] if each.names_a_thing and examines][:_EXAMINED_AHEAD]
         value, scores = FrontierValue(world, grounding), []
         for index, each in enumerate(subgoals):
             bonus = self._fgip.familiarity(each.landmark.span, weights, grounding.features) if each.landmark else 0.0
-            arrays = grounding.weighted(each, bonus), grounding.nodes(each), value.of(subgoals[index:])
-            instances, nodes, frontier_value = (array.astype(np.float32) for array in arrays)
+            relevance = grounding.weighted(each, bonus)
+            arrays = {
+                "instances": relevance,
+                "last_resort": grounding.last_resort(each, relevance),
+                "doubts": grounding.doubts(each) * (self._settings.uncertainty_weight > 0),
+                "nodes": grounding.nodes(each),
+                "frontier_value": value.of(subgoals[index:]),
+            }
+            arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
+            arrays["is_pending"] = grounding.is_unexamined(each) & (each in examined)
             groundedness = 1.0 if places[index] else float(as_first_read[index].max())
-            scores.append(SubgoalScores(motions[index], groundedness, instances, nodes, frontier_value, places[index]))
+            scores.append(SubgoalScores(motions[index], groundedness, place=places[index], **arrays))
         return InstructionState(
             episode=world.episode,
             step=world.step,
@@ -70,6 +82,7 @@ class GroundedLanguage:
             token_states=self._fgip.states,
             subgoals=tuple(scores),
             avoided=grounding.avoided(self._plan.avoid, subgoals).astype(np.float32) if self._plan.avoid else None,
+            to_examine=tuple(box for each in examined for box in grounding.to_examine(each)),
         )
 
 

@@ -13,14 +13,14 @@ from rclpy.lifecycle import TransitionCallbackReturn
 
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Pose
-from vln_ros.core.types import Candidate
+from vln_ros.core.types import Box, Candidate
 from vln_ros.msg import FrameReceipt, Place, StepRequest
 from vln_ros.nodes import topics
 from vln_ros.nodes.camera.feed import CameraFeed, ImagePair
 from vln_ros.nodes.camera.health import CameraHealth, status
 from vln_ros.nodes.camera.jumps import JumpCheck, JumpWatch
 from vln_ros.nodes.camera.tf import listen_to_tf
-from vln_ros.nodes.conversions.basic import pose_message, read_pose, read_time
+from vln_ros.nodes.conversions.basic import pose_message, read_box, read_pose, read_time
 from vln_ros.nodes.conversions.world import pictures_message, read_candidate, world_message
 from vln_ros.nodes.maps.current import CurrentMap
 from vln_ros.nodes.maps.places import PlaceServices
@@ -163,7 +163,8 @@ class PerceptionNode(StageNode):
             return
         with self.reporting(*self._step):
             pose = self._jumps.as_mapped(self._latest_pose())
-            self._observe(pose, with_value_map=not request.skip_value_map)
+            boxes = list(map(read_box, request.to_examine))
+            self._observe(pose, with_value_map=not request.skip_value_map, boxes=boxes)
 
     def _latest_pose(self) -> Pose:
         """After a clock has gone back, the links of the chain come in one by one."""
@@ -183,10 +184,15 @@ class PerceptionNode(StageNode):
             self._observe(read_pose(place.pose), place.id, candidates)
 
     def _observe(
-        self, pose: Pose, place: str = "", candidates: Sequence[Candidate] = (), with_value_map: bool = True
+        self,
+        pose: Pose,
+        place: str = "",
+        candidates: Sequence[Candidate] = (),
+        with_value_map: bool = True,
+        boxes: Sequence[Box] = (),
     ) -> None:
         stage = self._stage()
-        world = stage.observe(*self._step, pose, place, candidates, self._costmap.off_limits, with_value_map)
+        world = stage.observe(*self._step, pose, place, candidates, self._costmap.off_limits, with_value_map, boxes)
         observation = world_message(world)
         observation.header, observation.map_id = self.header(self._ros.world_frame), self._current.map_id
         if self._pictures.get_subscription_count():

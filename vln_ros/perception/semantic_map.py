@@ -14,13 +14,14 @@ from vln_ros.core.device import resolve_device
 from vln_ros.core.errors import VlnError
 from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.types import Instance
+from vln_ros.core.types import Box, CloseUp, Instance
 from vln_ros.models.loading import image_device, load_image_encoder, load_segmenter
 from vln_ros.models.protocols import ImageEncoder, Segmenter
 from vln_ros.perception.embedding import Embedder
 from vln_ros.perception.gaussians.map import GaussianMap
 from vln_ros.perception.gaussians.primitives import Gaussians
 from vln_ros.perception.gaussians.survey import Sightings
+from vln_ros.perception.instances.close_ups import CloseUps
 from vln_ros.perception.instances.keyframes import Keyframe, pruned
 from vln_ros.perception.instances.objects import MapInstances
 from vln_ros.perception.instances.regions import MIN_GAUSSIANS, RegionTable, Segments, semantic_codes
@@ -37,7 +38,7 @@ _SWEEP_EVERY = 8  # Keyframes between searches for regions with no Gaussians, an
 
 class SemanticMap:
     def __init__(self, settings: MappingSettings, device: str, segmenter: Segmenter, encoder: ImageEncoder) -> None:
-        self._settings, self._device = settings, device
+        self._settings, self._device, self._encoder = settings, device, encoder
         self.embedder = Embedder(segmenter, encoder, settings.models.precision, image_device(settings.models, device))
         self.clear()
 
@@ -52,7 +53,7 @@ class SemanticMap:
     def restore(self, gaussians: Gaussians, regions: RegionTable) -> None:
         """Go on from an earlier map."""
         self.gaussians = self.holding(gaussians)
-        self.regions = regions
+        self.regions, self._close_ups = regions, CloseUps(self._encoder)
         self._last_poses: dict[str, Array] = {}
         self._embedded_views = EmbeddedViews()
 
@@ -129,6 +130,10 @@ class SemanticMap:
         gaussians = self.gaussians.gaussians
         objects = MapInstances(gaussians, self.regions, self.gaussians.normalised("semantic", gaussians.semantic))
         return objects.with_sightings(*seen_from) if seen_from else objects.instances
+
+    def close_ups(self, boxes: Sequence[Box]) -> list[CloseUp]:
+        """Of as many of the boxes as `perception.max_crops` pays for, in their order."""
+        return self._close_ups.of(boxes, self.gaussians.gaussians, self.regions, self._settings.perception.max_crops)
 
     def move_keyframes(self, poses: Mapping[int, Array]) -> None:
         """Give keyframes corrected [4, 4] camera-to-world poses, and move all that is anchored to them.

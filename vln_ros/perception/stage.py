@@ -17,6 +17,7 @@ from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array, Pose, viewing_direction, wrap_angle
 from vln_ros.core.types import (
     VALUE_COLUMNS,
+    Box,
     Candidate,
     Correction,
     Instance,
@@ -167,6 +168,7 @@ class Perception:
         candidates: Sequence[Candidate] = (),
         off_limits: OffLimits | None = None,
         with_value_map: bool = True,
+        to_examine: Sequence[Box] = (),
     ) -> World:
         """Say what is known from here. A graph world supplies `place` and `candidates`, and needs no floor."""
         if not self._here:
@@ -186,9 +188,8 @@ class Perception:
         else:
             graph, instances = self._on_the_floor(pose, off_limits)
         eye_m = round(float(self._here[-1].position[2]) - pose.z, 6)
-        return World(
-            episode, step, pose, views, graph, tuple(instances), value_map, tuple(candidates), eye_m, self.places
-        )
+        known = episode, step, pose, views, graph, tuple(instances), value_map, tuple(candidates), eye_m, self.places
+        return World(*known, close_ups=tuple(self.map.close_ups(to_examine)))
 
     def drops(self) -> Array:
         """[N, 2] the centres of the floor's cells that lie over a drop."""

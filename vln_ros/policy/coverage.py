@@ -25,12 +25,12 @@ def cover(swept: list[Array], world: World) -> None:
     for view in world.views:
         shows |= np.cos(bearings_rad - view.heading_rad) >= math.cos(view.fov_rad / 2)
     is_close = (range_m < _CLOSE_M) & (graph.rooms == graph.rooms[0])
-    swept.extend(graph.positions[shows & is_close & _is_left(graph, swept)])
+    swept.extend(graph.positions[shows & is_close & is_left(graph, swept)])
 
 
 def uncovered_m2(graph: NavigationGraph, swept: list[Array]) -> Array:
     """[P, B] as the graph's `unseen_m2`. Floor counts less the farther off it is."""
-    left, sectors = np.flatnonzero(_is_left(graph, swept)), graph.unseen_m2.shape[1]
+    left, sectors = np.flatnonzero(is_left(graph, swept)), graph.unseen_m2.shape[1]
     every, uncovered = cKDTree(graph.positions), cKDTree(graph.positions[left])
     pairs = every.sparse_distance_matrix(uncovered, _CLOSE_M, output_type="ndarray")
     eyes, seen = pairs["i"], left[pairs["j"]]
@@ -40,5 +40,5 @@ def uncovered_m2(graph: NavigationGraph, swept: list[Array]) -> Array:
     return np.bincount(eyes * sectors + sector, NODE_SPACING_M**2 * share, len(graph) * sectors).reshape(-1, sectors)
 
 
-def _is_left(graph: NavigationGraph, swept: list[Array]) -> Array:
+def is_left(graph: NavigationGraph, swept: list[Array]) -> Array:
     return np.isinf(cKDTree(np.reshape(swept, (-1, 3))).query(graph.positions, distance_upper_bound=_SAME_NODE_M)[0])

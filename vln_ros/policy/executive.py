@@ -24,7 +24,7 @@ from vln_ros.policy.progress import Progress
 from vln_ros.policy.remembered import Remembered
 from vln_ros.policy.routing.keepout import Keepout
 from vln_ros.policy.routing.routes import Routes
-from vln_ros.policy.rules import arrival, exploring, modes, retrying, steering, ways
+from vln_ros.policy.rules import arrival, endings, exploring, modes, retrying, steering, ways
 from vln_ros.policy.search import Search
 from vln_ros.policy.settings import PolicySettings
 from vln_ros.policy.situation import Choice, Situation
@@ -46,7 +46,7 @@ _RULES = (
     modes.explore,
     retrying.before_giving_up,
     modes.settle,
-    modes.give_up,
+    endings.give_up,
 )
 """The next goal is chosen by the first of these to return a `Choice`. A rule notes what it did in the `Search`."""
 
@@ -117,7 +117,7 @@ class GroundedPolicy:
         else:
             self._progress = Progress([each.motion for each in state.subgoals], world.pose, self._set_off_from)
         progress = self._progress
-        self._search.arrive(world.pose, is_as_planned, world.graph.floor_m2, share)
+        self._search.arrive(world.pose, is_as_planned, world.graph, share)
         routes = Routes(world, self._memory.blocked, Keepout(world.graph, state.avoided), self._stop_m)
         now = Situation(world, state.subgoals, routes, progress, self._search, self._memory)
 
@@ -128,7 +128,7 @@ class GroundedPolicy:
         choice = _choose(now)
         arrival.credit_rooms(now)
         if isinstance(choice.decision, Stop):
-            choice = arrival.conclude(now, choice, choice.decision)
+            choice = endings.conclude(now, choice, choice.decision)
         self._search = now.search
         self._memory.set_off(world.pose, choice.decision)
         if isinstance(choice.decision, Go):
@@ -163,7 +163,7 @@ def _choose(now: Situation) -> Choice:
         choice = arrival.verify(now, next(filter(None, (rule(now) for rule in _RULES))))
         if choice is None:
             continue
-        stop = choice.decision
+        stop = (choice := endings.doubted(now, choice)).decision
         if not isinstance(stop, Stop) or stop.outcome is Outcome.OUT_OF_STEPS or progress.is_last:
             return choice
         if stop.outcome is Outcome.ARRIVED:
@@ -178,3 +178,4 @@ def _choose(now: Situation) -> Choice:
             progress.finish(now.world.graph, is_done=False)
         else:
             progress.give_up()
+        now.weigh_matches()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.types import THERE_M, Correction, Instance, Stop
+from vln_ros.core.types import FOUND, THERE_M, Correction, Instance, NavigationGraph, Stop
 from vln_ros.policy.remembered import Remembered
 from vln_ros.policy.settings import PolicySettings
 
@@ -17,10 +17,10 @@ KNOWN_CLOSE_UP_PROB = 0.5
 _INSPECTED_M = 2.6  # A thing that has been faced from this close will look no better from closer.
 _FACED_RAD = math.pi / 4
 _LEAST_FLOOR_M2 = 125.0  # A smaller floor has the budgets of this one.
-_FLOOR_A_STEP_M2, _FLOOR_A_LOOK_M2 = 2.5, 3.9  # A search that finds new floor more slowly than this runs out.
+_METRES_A_M2, _STEPS_A_M2 = 0.8, 1.0  # Seeing all of a floor takes about half that, and a third.
+_GRAPH_STEPS, _GRAPH_LOOKS = 50, 32
 _GOING_BACK_STEPS = 7  # Kept from the budget on that floor, for the drive to the best match.
-_LATE_PROB = 0.35  # A weaker match waits until the search is over.
-_IMPATIENCE = 2.6  # The bar falls most of the way to that in the first 1 / 2.6 of the looks.
+_IMPATIENCE = 2.6  # The bar falls most of the way to even odds in the first 1 / 2.6 of the budget.
 
 
 class Aim(NamedTuple):
@@ -36,13 +36,15 @@ class Search:
 
     Attributes:
         floor_m2: The most floor that it has known. The budgets grow with it.
-        stood: Where each step was taken.
+        is_discrete: Whether it searches a graph world, which knows no floor.
+        stood: Where each step was taken. `driven_m` is the way between them, since this search began.
         steps, looks: How many steps it has taken, and from how many places it has searched. One on the move counts
             as its `share` of the drive before it.
         searched_from: Those places.
         first_pass: How many steps it took to see all the floor; 0 until it has.
         swept: The floor that it has looked over, on its second pass.
         inspected: Matches, once for each close look. `inspecting` is the one that it has set off to look at.
+        awaited: Matches, once for each step that it has stood waiting for a close-up.
         set_aside: Matches that faded as it drove up to them.
         faced: Matches beside which it stood without seeing them, once for each try to.
         refuted: Those that did not show even then.
@@ -56,6 +58,8 @@ class Search:
     floor_m2: float = _LEAST_FLOOR_M2
     stood: list[Array] = field(default_factory=list)
     steps: float = 0.0
+    is_discrete: bool = False
+    driven_m: float = 0.0
     looks: float = 0.0
     share: float = 1.0
     searched_from: list[Array] = field(default_factory=list)
@@ -63,6 +67,7 @@ class Search:
     swept: list[Array] = field(default_factory=list)
     inspected: list[Array] = field(default_factory=list)
     inspecting: Array | None = None
+    awaited: list[Array] = field(default_factory=list)
     set_aside: list[Array] = field(default_factory=list)
     faced: list[Array] = field(default_factory=list)
     refuted: list[Array] = field(default_factory=list)
@@ -74,7 +79,7 @@ class Search:
 
     def anew(self) -> "Search":
         """For what follows a stop on the way. The steps that have been taken still count."""
-        return Search(self.limits, self.floor_m2, self.stood, self.steps)
+        return Search(self.limits, self.floor_m2, self.stood, self.steps, self.is_discrete)
 
     def after_exploring(self) -> "Search":
         """An exploration's steps count only against a limit that has been set."""
@@ -84,10 +89,12 @@ class Search:
         """A way has opened, so a match that did not show may have been sought from the wrong side of a wall."""
         self.faced, self.refuted = [], []
 
-    def arrive(self, pose: Pose, as_planned: bool, floor_m2: float, share: float = 1.0) -> None:
+    def arrive(self, pose: Pose, as_planned: bool, graph: NavigationGraph, share: float = 1.0) -> None:
         """A step begins."""
+        self.driven_m += math.dist(self.stood[-1], pose.position) if self.stood else 0.0
         self.stood.append(pose.position)
-        self.floor_m2, self.steps, self.share = max(self.floor_m2, floor_m2), self.steps + share, share
+        self.is_discrete = graph.is_discrete
+        self.floor_m2, self.steps, self.share = max(self.floor_m2, graph.floor_m2), self.steps + share, share
         if self.inspecting is not None and _faces(pose, self.inspecting):
             self.inspected.append(self.inspecting)
         self.reached, self.aim, self.inspecting = self.aim if as_planned else None, None, None
@@ -108,38 +115,32 @@ class Search:
 
     @property
     def max_steps(self) -> int:
-        return self.limits.max_steps or int(self.floor_m2 / _FLOOR_A_STEP_M2)
-
-    @property
-    def max_looks(self) -> int:
-        return self.limits.max_looks or int(self.floor_m2 / _FLOOR_A_LOOK_M2)
+        """On a floor the budget is in metres, and this only stops a robot that gets nowhere."""
+        return self.limits.max_steps or (_GRAPH_STEPS if self.is_discrete else int(_STEPS_A_M2 * self.floor_m2))
 
     @property
     def has_steps(self) -> bool:
-        going_back = _GOING_BACK_STEPS * self.floor_m2 / _LEAST_FLOOR_M2
-        return self.steps < max(self.max_steps - going_back, self.max_steps / 2)
+        return self.steps < max(
+            self.max_steps - _GOING_BACK_STEPS * self.floor_m2 / _LEAST_FLOOR_M2, self.max_steps / 2
+        )
+
+    @property
+    def spent(self) -> float:
+        """The share of its budget of metres, or of places to search from, that it has used."""
+        max_looks = self.limits.max_looks or (_GRAPH_LOOKS if self.is_discrete else math.inf)
+        max_m = self.limits.max_search_m or (math.inf if self.is_discrete else _METRES_A_M2 * self.floor_m2)
+        return max(self.looks / max_looks, self.driven_m / max_m)
 
     @property
     def is_over(self) -> bool:
-        return self.is_settling or self.looks >= self.max_looks or not self.has_steps
+        return self.is_settling or self.spent >= 1 or not self.has_steps
 
     @property
     def enough(self) -> float:
-        """The longer it has found nothing better, the less relevance it takes."""
-        limits = self.limits
+        """The longer it has found nothing better, the less relevance it takes to drive to a match."""
         if self.is_over:
-            return self.on_this_floor(limits.min_relevance)
-        late = self.on_this_floor(max(_LATE_PROB, limits.min_relevance))
-        spent = self.looks / self.max_looks
-        return late + (limits.sure_relevance - late) * math.exp(-((_IMPATIENCE * spent) ** 2))
-
-    def on_this_floor(self, relevance: float) -> float:
-        """What a match must have to be as likely the target as one of this relevance is on a small floor.
-
-        Twice the floor holds twice the look-alikes, so the odds must be twice as good.
-        """
-        odds = relevance / (1 - relevance) * self.floor_m2 / _LEAST_FLOOR_M2
-        return min(odds / (1 + odds), self.limits.sure_relevance)
+            return self.limits.min_relevance
+        return FOUND + (self.limits.sure_relevance - FOUND) * math.exp(-((_IMPATIENCE * self.spent) ** 2))
 
 
 def _faces(pose: Pose, thing: Array) -> bool:

@@ -10,24 +10,29 @@ class PolicySettings(Section):
         default=0,
         ge=0,
         le=10_000,
-        description="The grounded policy's decisions, looks included. 0 allows one for each 2.5 m² of the floor that "
-        "it knows, and at least 50.",
+        description="The grounded policy's decisions, looks included. 0 allows one for each m² of the floor that it "
+        "knows, and at least 125. In a graph world it allows 50.",
+    )
+    max_search_m: float = Field(
+        default=0.0,
+        ge=0,
+        description="After driving this far in search of a stop, settle for the best match or give up. 0 allows 0.8 m "
+        "for each m² of that floor, and at least 100.",
     )
     max_looks: int = Field(
         default=0,
         ge=0,
-        description="After searching from this many places, settle for the best match or give up. 0 allows one for "
-        "each 4 m² of that floor, and at least 32.",
+        description="The same after searching from this many places. 0 sets no limit, or 32 in a graph world.",
     )
     sure_relevance: float = Field(
-        default=0.7, ge=0.5, le=1, description="A match this good ends the search at once. Later, less will do."
+        default=0.75, ge=0.5, le=1, description="A match this good ends the search at once. Later, less will do."
     )
     min_relevance: float = Field(
-        default=0.15,
+        default=0.3,
         gt=0,
         le=0.5,
-        description="If the best match is below this when the search ends, it is not found. Over 125 m² of floor, "
-        "the odds that it asks for grow with the floor.",
+        description="If the best match is below this when the search ends, it is not found. From here to 0.5 the "
+        "ending is unsure.",
     )
     arrival_tolerance_m: float = Field(
         default=0.5, gt=0, description="A drive that ends farther than this from its waypoint has failed."

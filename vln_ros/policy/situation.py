@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -40,11 +41,13 @@ def failure(reason: str, confidence: float = 1 - FOUND, target: Array | None = N
 
 
 class Match(NamedTuple):
-    """An instance that may be the landmark to stop at, and where to stand beside it."""
+    """An instance that may be the landmark to stop at, and where to stand beside it. The rest is language's."""
 
     instance: Instance
     relevance: float
     spot: Spot
+    doubt: float
+    is_pending: bool
 
 
 class Situation:
@@ -60,8 +63,17 @@ class Situation:
         memory: Memory,
     ) -> None:
         self.world, self.routes, self.progress, self.search, self.memory = world, routes, progress, search, memory
-        self.targets = Targets(world, scores, routes, progress)
-        self.completion = Completion(world, scores, self.targets, progress)
+        self._as_given = scores
+        self.weigh_matches()
+
+    def weigh_matches(self) -> None:
+        """Once the search is over, nothing better will turn up, and the active subgoal's matches count as that."""
+        self._scores = scores = [
+            replace(each, instances=each.last_resort) if index == self.progress.active and self.search.is_over else each
+            for index, each in enumerate(self._as_given)
+        ]
+        self.targets = Targets(self.world, scores, self.routes, self.progress)
+        self.completion = Completion(self.world, scores, self.targets, self.progress)
         self._matches: dict[int, list[Match]] = {}
 
     def matches(self) -> list[Match]:
@@ -88,7 +100,14 @@ class Situation:
         least = max(FOUND, AS_GOOD_SHARE * most) if is_barred and most >= FOUND else least
         best = [index for index in most_relevant(relevance) if relevance[index] >= least]
         spots = {index: self.routes.beside(instances[index]) for index in best}
-        matches = [Match(instances[index], float(relevance[index]), spot) for index, spot in spots.items() if spot]
+        scores = self._scores[self.progress.active]
+        matches = [
+            Match(
+                instances[index], float(relevance[index]), spot, float(scores.doubts[index]), scores.is_pending[index]
+            )
+            for index, spot in spots.items()
+            if spot
+        ]
 
         def merit(match: Match) -> float:
             dx, dy = match.instance.position[:2] - self.world.pose.xy

@@ -34,7 +34,9 @@ _FAULTS = {
         "drift_m": 0.01, "drift_deg": 0.3,
     }
 }  # fmt: skip
+_NO_CLOSE_UPS = {"language.close_ups": False}
 _CERTAIN_MAP = {"map.estimate_uncertainty": False, "language.uncertainty_weight": 0.0, "policy.uncertainty_weight": 0.0}
+_CERTAIN_MAP |= _NO_CLOSE_UPS
 _CERTAIN = _CERTAIN_MAP | {"perception.estimate_depth_noise": False}
 _LOW_CAMERA = {"sim": {"camera_height_m": 0.3, "camera_fov_deg": 69.0, "image_width_px": 320, "image_height_px": 179}}
 _NO_CGIP, _NO_FGIP = {"language.cgip": False}, {"language.refinement_gate": 0.0}
@@ -57,6 +59,7 @@ ARMS = {
     "low_camera": Arm(_LOW_CAMERA, "full"),
     "colour_noise": Arm({"sim.faults.colour_noise": 0.3}, "full"),
     "certain_map": Arm(_CERTAIN_MAP, "full"),
+    "no_close_ups": Arm(_NO_CLOSE_UPS, "full"),
     "no_progress_prior": Arm({"language.progress_prior": False}, "full"),
     "no_cgip": Arm(_NO_CGIP, "full"),
     "no_fgip": Arm(_NO_FGIP, "full"),

@@ -25,14 +25,12 @@ class Crop:
 
     Attributes:
         whole, centre: [D] the embedding of the crop, and of the part of it that the box fills.
-        eye: [3] where the camera stood.
         size_px: The side of a square with as many pixels as the box has in the keyframe.
         shown: From 0 to 1, the share of the box that lies within the keyframe.
     """
 
     whole: Array
     centre: Array
-    eye: Array
     size_px: float
     shown: float
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vln_ros.core.geometry import Array, Pose
+from vln_ros.core.types.close_up import Box
 from vln_ros.core.types.plan import Motion, Span
 
 FOUND = 0.5
@@ -26,6 +27,10 @@ class SubgoalScores:
     Attributes:
         groundedness: From 0 to 1, how well anything that has been seen fits it (S-EGIU paper, Eq. 11).
         instances: [O] from 0 to 1, the relevance of each instance as its target, or as a thing in its room.
+        last_resort: [O] the same if the search has found all that there is to find. The only sofa is then likely the
+            one meant, though its room was not made out.
+        doubts: [O] from 0 to 1, how far a better view of each may change its relevance.
+        is_pending: [O] bool, whether each awaits a close-up that has been asked for.
         nodes: [P] from 0 to 1, whether each node lies in its room, or between its two landmarks.
         frontier_value: [P] the logarithm of how likely a search from each node is to serve it, and those that follow.
         place: Where its landmark is, if that is a named place.
@@ -34,6 +39,9 @@ class SubgoalScores:
     motion: Motion
     groundedness: float
     instances: Array
+    last_resort: Array
+    doubts: Array
+    is_pending: Array
     nodes: Array
     frontier_value: Array
     place: Pose | None = None
@@ -50,6 +58,7 @@ class InstructionState:
         token_states: [L, D] as FGIP has refined them (Eq. 18).
         subgoals: One for each clause. The learned stage gives none, since its policy reads the token states.
         avoided: [P] from 0 to 1, whether each node lies in a place to avoid. None if the plan names none.
+        to_examine: Possible landmarks of which the next `World` should hold close-ups, the most pressing first.
     """
 
     episode: int
@@ -61,6 +70,7 @@ class InstructionState:
     token_states: Array
     subgoals: tuple[SubgoalScores, ...] = ()
     avoided: Array | None = None
+    to_examine: tuple[Box, ...] = ()
 
     @property
     def likeliest_clause(self) -> int:

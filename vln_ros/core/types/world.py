@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vln_ros.core.geometry import Array, Pose, wrap_angle
+from vln_ros.core.types.close_up import CloseUp
 from vln_ros.core.types.instance import Instance
 from vln_ros.core.types.navigation_graph import NavigationGraph
 from vln_ros.core.types.places import Places
@@ -45,6 +46,7 @@ class World:
         camera_height_m: How far above `pose` the views were taken.
         is_live: Whether the world runs on its own clock, so that a turn costs time, and the camera streams on the way.
         is_under_way: Whether the robot is still driving to the last waypoint, as a `Go` that `may_pass` allows.
+        close_ups: Of the boxes that language asked about at the last step, as far as there was time.
     """
 
     episode: int
@@ -59,6 +61,7 @@ class World:
     named_places: Places = field(default_factory=Places)
     is_live: bool = False
     is_under_way: bool = False
+    close_ups: tuple[CloseUp, ...] = ()
 
     @property
     def place(self) -> str:

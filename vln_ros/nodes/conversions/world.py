@@ -8,11 +8,13 @@ from geometry_msgs.msg import Vector3
 from vln_ros import msg
 from vln_ros.core import types
 from vln_ros.nodes.conversions.basic import (
+    box_message,
     floats_message,
     image_message,
     matrix_message,
     point_message,
     pose_message,
+    read_box,
     read_matrix,
     read_point,
     read_pose,
@@ -34,6 +36,7 @@ def world_message(world: types.World) -> msg.Observation:
         place=world.place,
         camera_height_m=float(world.camera_height_m),
         named_places=places_message(world.named_places),
+        close_ups=list(map(_close_up_message, world.close_ups)),
     )
 
 
@@ -49,6 +52,7 @@ def read_world(message: msg.Observation) -> types.World:
         candidates=tuple(map(read_candidate, message.candidates)),
         camera_height_m=message.camera_height_m,
         named_places=types.Places((each.name, read_pose(each.pose)) for each in message.named_places),
+        close_ups=tuple(map(_read_close_up, message.close_ups)),
     )
 
 
@@ -115,6 +119,24 @@ def _read_instance(message: msg.Instance) -> types.Instance:
         room=message.room,
         sighting=types.Sighting(message.sighting),
     )
+
+
+def _close_up_message(close_up: types.CloseUp) -> msg.CloseUp:
+    crops = [
+        msg.Crop(
+            whole=floats_message(each.whole),
+            centre=floats_message(each.centre),
+            size_px=float(each.size_px),
+            shown=float(each.shown),
+        )
+        for each in close_up.crops
+    ]
+    return msg.CloseUp(box=box_message(close_up.box), crops=crops, jpeg=array("B", close_up.jpeg))
+
+
+def _read_close_up(message: msg.CloseUp) -> types.CloseUp:
+    crops = (types.Crop(np.array(c.whole), np.array(c.centre), c.size_px, c.shown) for c in message.crops)
+    return types.CloseUp(read_box(message.box), tuple(crops), bytes(message.jpeg))
 
 
 def _graph_message(graph: types.NavigationGraph) -> msg.NavigationGraph:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class MapSettings(Section):
     max_gaussians: int = Field(default=400_000, ge=1000, description="The Gaussian budget.")
     max_pictures_mb: float = Field(
-        default=4.0, ge=0, le=64, description="The budget for pictures of the instances' best views. 0 keeps none."
+        default=16.0, ge=0, le=64, description="The budget for pictures of the instances' best views. 0 keeps none."
     )
     max_pixels: int = Field(default=224 * 224, ge=256, description="Larger frames are shrunk to this for mapping.")
     spacing_px: int = Field(default=2, ge=1, le=16, description="Pixels between new Gaussians, in the shrunk frame.")

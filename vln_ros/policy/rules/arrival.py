@@ -2,7 +2,7 @@
 
 It is claimed beside a match (`claim`, or `modes` if the robot stands there already), or at the place where a
 subgoal `is_done`. A claim to a stop stands only if `verify` finds its target in sight, whatever the map remembers.
-The instruction has arrived only if `conclude` then finds that all the rest was done as it was told.
+The instruction has arrived only if `endings.conclude` then finds that all the rest was done as it was told.
 """
 
 import math
@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import THERE_M, Instance, Look, Mode, Outcome, Sighting, Stop, SubgoalStatus, TargetKind
+from vln_ros.core.types import FOUND, THERE_M, Instance, Look, Mode, Outcome, Sighting, Stop, SubgoalStatus, TargetKind
 from vln_ros.policy import scoring
 from vln_ros.policy.remembered import has_lost_its_top
 from vln_ros.policy.rules import modes
@@ -19,7 +19,7 @@ from vln_ros.policy.search import KNOWN_CLOSE_UP_PROB, SAME_THING_M, Aim, count_
 from vln_ros.policy.situation import Choice, Situation, failure
 
 _SURE_PROB = 0.92  # A match below this must keep as large a share of its relevance, from close by.
-_UNDONE = (SubgoalStatus.SKIPPED, SubgoalStatus.FAILED)
+UNDONE = (SubgoalStatus.SKIPPED, SubgoalStatus.FAILED)
 
 
 def claim(now: Situation) -> Choice | None:
@@ -29,7 +29,8 @@ def claim(now: Situation) -> Choice | None:
     if aim and has_lost_its_top(aim.instance, now.world) and (choice := _back_off(now, aim.instance)):
         return choice
     if aim and not _can_get_nearer(now, aim.instance) and _holds_up(now, aim):
-        return Choice(Mode.DONE, aim.stop, "It stands beside its best match.", aim.instance.position)
+        stop = replace(aim.stop, confidence=_confidence(now, aim))
+        return Choice(Mode.DONE, stop, "It stands beside its best match.", aim.instance.position)
     if not now.completion.is_done():
         return (
             failure("What it has seen on the way does not bear this clause out.")
@@ -49,6 +50,7 @@ def verify(now: Situation, choice: Choice) -> Choice | None:
             return instead
         now.search.refuted.append(target)
         now.search.is_settling = False  # The thing may have been moved, and the rooms are still to be swept.
+        now.weigh_matches()
         return None
     if target is not None and now.targets.must_end_at_a_node():
         now.search.refuted.append(target)
@@ -69,28 +71,8 @@ def credit_rooms(now: Situation, is_there: bool = False) -> None:
     """A room that was passed over is done once the way that the robot has come proves to have left or entered it."""
     statuses = now.progress.statuses
     for index, motion in enumerate(now.progress.motions):
-        if motion.target is TargetKind.ROOM and statuses[index] in _UNDONE and now.completion.was_done(index, is_there):
+        if motion.target is TargetKind.ROOM and statuses[index] in UNDONE and now.completion.was_done(index, is_there):
             statuses[index] = SubgoalStatus.DONE
-
-
-def conclude(now: Situation, choice: Choice, stop: Stop) -> Choice:
-    """The instruction's ending, from the `stop` that its active subgoal has chosen."""
-    progress, keepout = now.progress, now.routes.keepout
-    progress.stop(stop.outcome is Outcome.ARRIVED and not progress.has_lost_its_bearings)
-    if stop.outcome is not Outcome.ARRIVED:
-        excuse = " It did not try the places to avoid." if keepout.is_closed.any() else ""
-        excuse += " A way that it knows is closed." if now.memory.is_shut_out(now.world.graph) else ""
-        return choice._replace(reason=choice.reason + excuse)
-    if progress.has_lost_its_bearings:
-        return failure("It never found the place to move on from.")
-    credit_rooms(now, is_there=True)
-    undone = [n for n, each in enumerate(progress.statuses) if each in _UNDONE and progress.motions[n].is_required]
-    if undone:
-        progress.statuses[undone[0]] = SubgoalStatus.FAILED
-        return failure("It has reached the last landmark, but cannot tell that it came the way that it was told.")
-    if keepout.was_entered(np.array(progress.trail)):
-        return failure("It has got there, but went into a place to avoid before it could tell what that was.")
-    return choice._replace(decision=replace(stop, confidence=min(stop.confidence, progress.confidence)))
 
 
 def _can_get_nearer(now: Situation, instance: Instance) -> bool:
@@ -115,12 +97,22 @@ def _clear_up_remains(now: Situation, target: Array, relevance: float) -> Choice
 def _holds_up(now: Situation, aim: Aim) -> bool:
     """Whether to stop beside a match. One that has faded on the way is set aside, once, while the search goes on."""
     search, confidence = now.search, aim.stop.confidence
-    if confidence >= _SURE_PROB or search.is_over or count_near(search.set_aside, aim.instance.position):
+    if search.is_over:
         return True
-    if _witness(now, aim.instance.position, _SURE_PROB / KNOWN_CLOSE_UP_PROB * min(search.enough, confidence)):
+    is_trusted = confidence >= _SURE_PROB or count_near(search.set_aside, aim.instance.position)
+    has_kept = _witness(now, aim.instance.position, _SURE_PROB / KNOWN_CLOSE_UP_PROB * min(search.enough, confidence))
+    if (is_trusted or has_kept) and _confidence(now, aim) >= FOUND:
         return True
     search.set_aside.append(aim.instance.position)
     return False
+
+
+def _confidence(now: Situation, aim: Aim) -> float:
+    """From beside it a thing shows in more detail but no longer whole, so what was known on the way still counts."""
+    centres = np.reshape([each.position[:2] for each in now.world.instances], (-1, 2))
+    is_part = np.linalg.norm(centres - aim.instance.position[:2], axis=1) < SAME_THING_M
+    relevance = float(now.targets.relevance()[is_part].max(initial=0))
+    return max(relevance, (relevance + aim.stop.confidence) / 2)
 
 
 def _witness(now: Situation, target: Array | None, relevance: float) -> Instance | None:

@@ -23,8 +23,8 @@ def map_the_floor(now: Situation) -> Choice | None:
     if look := retrying.look_at_the_doorway(now):
         return look._replace(reason=_tally(now))
     coverage.cover(memory.swept, now.world)
-    unseen_m2 = graph.unseen_m2 * scoring.is_new(routes, memory.looked)[:, None]
-    views = Views(now.world, routes, np.maximum(unseen_m2, coverage.uncovered_m2(graph, memory.swept)))
+    area_m2 = graph.unseen_m2 * scoring.is_new(routes, memory.looked)[:, None]
+    views = Views(now.world, routes, np.maximum(area_m2, coverage.uncovered_m2(graph, memory.swept)))
     if search.search_from(now.world.pose):
         memory.looked.append(now.world.pose.position)
         if turns_rad := views.all_turns_rad():
@@ -36,7 +36,7 @@ def map_the_floor(now: Situation) -> Choice | None:
     if again := retrying.try_again(now):
         return again._replace(reason=f"{again.reason} {_tally(now)}")
     memory.swept.clear()  # Doors open, so the next exploration looks over each room again.
-    if _unseen_m2(now):
+    if unseen_m2(now):
         return failure(f"The base finds no way to the rest. {_tally(now)}", 1.0)
     where = ", outside the places to avoid," if routes.keepout.is_closed.any() else ""
     reason = f"It knows {graph.floor_m2:.0f} m² of floor, and nothing that it can reach{where} is unseen."
@@ -44,19 +44,17 @@ def map_the_floor(now: Situation) -> Choice | None:
 
 
 def _tally(now: Situation) -> str:
-    unseen_m2 = _unseen_m2(now)
-    left = f"at least {unseen_m2:.0f} m² is still unseen" if unseen_m2 else "has only rooms to look over"
+    area_m2 = unseen_m2(now)
+    left = f"at least {area_m2:.0f} m² is still unseen" if area_m2 else "has only rooms to look over"
     return f"It knows {now.world.graph.floor_m2:.0f} m² of floor, and {left}."
 
 
-def _unseen_m2(now: Situation) -> float:
+def unseen_m2(now: Situation) -> float:
     """The least that is left to see from where the robot may go, whether or not the base has failed to get there."""
     routes = now.unblocked_routes()
-    unseen_m2 = routes.graph.unseen_m2.sum(axis=1)
-    is_left = (
-        (unseen_m2 >= WORTH_SEEING_M2) & scoring.is_new(routes, now.memory.looked) & np.isfinite(routes.distance_m)
-    )
-    return _sum_apart(routes.graph, unseen_m2 * is_left)
+    area_m2 = routes.graph.unseen_m2.sum(axis=1)
+    is_left = (area_m2 >= WORTH_SEEING_M2) & scoring.is_new(routes, now.memory.looked) & np.isfinite(routes.distance_m)
+    return _sum_apart(routes.graph, area_m2 * is_left)
 
 
 def _sum_apart(graph: NavigationGraph, areas_m2: Array) -> float:

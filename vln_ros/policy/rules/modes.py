@@ -3,15 +3,20 @@
 import math
 from collections.abc import Sequence
 
+from scipy.special import expit, logit
+
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import FOUND, PLAUSIBLE, THERE_M, Look, Mode, Outcome, Stop, TargetKind
 from vln_ros.policy import coverage, scoring
 from vln_ros.policy.looking import Views
 from vln_ros.policy.search import KNOWN_CLOSE_UP_PROB, Aim, count_near
-from vln_ros.policy.situation import WORTH_A_LOOK_PROB, Choice, Match, Situation, failure
+from vln_ros.policy.situation import WORTH_A_LOOK_PROB, Choice, Match, Situation
 
 _HANDY_M = 4.0  # A match that is less than plausible is worth a look only if it is this near.
-_UNCERTAIN = 0.4  # The semantic uncertainty from which a match gets a second look.
+_SOME_DOUBT, _MUCH_DOUBT = 0.2, 0.4  # From which a match gets a closer look, and a second one.
+_HOPE_LOG_ODDS = 4.0  # What a good view may add to a match that is wholly in doubt.
+_FAIR_PROB = 0.6  # Enough for a match that no further look would change.
+_MAX_WAITS = 2
 
 
 def run_out_of_steps(now: Situation) -> Choice | None:
@@ -40,6 +45,8 @@ def approach_or_inspect(now: Situation) -> Choice | None:
     """Go to the best match that has enough relevance, or that may have from another viewpoint."""
     search = now.search
     for match in now.matches():
+        if match.relevance >= min(WORTH_A_LOOK_PROB, search.enough) and (wait := await_close_up(now, match)):
+            return wait
         if match.relevance >= search.enough:
             return _approach(now, match)
         has_faded = count_near(search.set_aside, match.instance.position)
@@ -47,9 +54,18 @@ def approach_or_inspect(now: Situation) -> Choice | None:
             continue
         if choice := _inspect(now, match):
             return choice
-        if match.relevance >= search.on_this_floor(FOUND):
+        if match.relevance >= _FAIR_PROB:
             return _approach(now, match)
     return None
+
+
+def await_close_up(now: Situation, match: Match) -> Choice | None:
+    """It comes with the next step, and costs less than any drive."""
+    position = match.instance.position
+    if not match.is_pending or count_near(now.search.awaited, position) >= _MAX_WAITS:
+        return None
+    now.search.awaited.append(position)
+    return Choice(Mode.VERIFY, Look(()), "It examines its pictures of a possible match.", position)
 
 
 def look(now: Situation) -> Choice | None:
@@ -73,11 +89,11 @@ def explore(now: Situation) -> Choice | None:
     if is_new_place and (turns_rad or not views.all_turns_rad()) and (choice := _look(now, turns_rad)):
         return choice
     if not (options := now.routes.best_apart(scores)):
-        return _sweep(now) if is_stop and not (best and best.relevance >= search.on_this_floor(PLAUSIBLE)) else None
+        return _sweep(now) if is_stop and not (best and best.relevance >= FOUND) else None
     node = next(iter(options))
     if best:  # A fair match in hand beats a search that promises little.
         worth = best.relevance * (KNOWN_CLOSE_UP_PROB if count_near(search.set_aside, best.instance.position) else 1)
-        if worth >= max(search.on_this_floor(PLAUSIBLE), scoring.as_relevance(scores, views)):
+        if worth >= max(FOUND, scoring.as_relevance(scores, views)):
             return _approach(now, best)
     go = now.routes.to_node(node)
     reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
@@ -87,16 +103,8 @@ def explore(now: Situation) -> Choice | None:
 def settle(now: Situation) -> Choice | None:
     """With the search over, take the best match that is not hopeless."""
     now.search.is_settling = now.progress.is_stop
+    now.weigh_matches()
     return approach_or_inspect(now)
-
-
-def give_up(now: Situation) -> Choice:
-    if not (now.progress.is_stop and now.progress.motion.target in (TargetKind.THING, TargetKind.ROOM)):
-        return failure("It has found no way to carry out this clause.")
-    best = now.best_match()
-    target, relevance = (best.instance.position, best.relevance) if best else (None, 0.0)
-    reason = f"The search is over, and the best match has a relevance of only {relevance:.2f}."
-    return failure(reason, 1 - relevance, target)
 
 
 def _look_or_drive(
@@ -114,7 +122,7 @@ def _look(now: Situation, turns_rad: tuple[float, ...]) -> Choice | None:
 
 def _approach(now: Situation, match: Match) -> Choice:
     """The next move towards a match, or the claim to stand beside it, which `arrival.verify` then checks."""
-    instance, relevance, spot = match
+    instance, relevance, spot, *_ = match
     aim = Aim(instance, Stop(Outcome.ARRIVED, relevance, instance.id))
     if not (go := now.routes.up_to(spot, instance.position)):
         return Choice(Mode.DONE, aim.stop, "It stands beside its best match.", instance.position)
@@ -125,11 +133,14 @@ def _approach(now: Situation, match: Match) -> Choice:
 
 
 def _inspect(now: Situation, match: Match) -> Choice | None:
-    """A closer look at a weak match, and for an uncertain one a second from another side."""
-    (instance, relevance, spot), search = match, now.search
-    looks = count_near(search.inspected, instance.position)
-    wanted = 1 + (relevance >= PLAUSIBLE and instance.uncertainty >= _UNCERTAIN)
-    if looks >= wanted or (relevance < PLAUSIBLE and spot.distance_m >= _HANDY_M):
+    """A closer look at a match in doubt that it might bear out, and a second from another side if the doubt remains."""
+    instance, relevance, spot, search = match.instance, match.relevance, match.spot, now.search
+    looks, hope = (
+        count_near(search.inspected, instance.position),
+        expit(logit(relevance) + _HOPE_LOG_ODDS * match.doubt),
+    )
+    wanted = (match.doubt >= _SOME_DOUBT) + (relevance >= PLAUSIBLE and match.doubt >= _MUCH_DOUBT)
+    if looks >= wanted or hope < FOUND or (relevance < PLAUSIBLE and spot.distance_m >= _HANDY_M):
         return None
     options = now.routes.best_apart(scoring.viewpoints(now.routes, instance, spot, search.stood if looks else ()))
     if not options or not (go := now.routes.to_node(next(iter(options)), instance.position)):

@@ -8,13 +8,17 @@ from spellchecker import SpellChecker
 from vln_ros.core.plans.landmarks import is_room
 from vln_ros.language.needs.amenities import AMENITIES
 from vln_ros.language.parsing import words
-from vln_ros.models.negative_prompts import SURFACES, THINGS
 
 _VERB_LIKE = 0.1  # Its -ed and -ing forms, for each use of the bare word: 0.6 for "switch", and 0.02 for "chair".
 
-FURNISHINGS = words.split("couch fridge tv rail banister line runner sign arrow island ladder") | (
-    {name.split()[-1] for name in (*THINGS, *SURFACES, *AMENITIES)} - {"switch"}  # That is more often a command.
-)
+FURNISHINGS = words.split(
+    "armchair arrow bag ball banister baseboard basket bathtub beam bed bench blinds bookcase books box cabinet "
+    "cabinets can carpet ceiling chair clock clothes computer couch counter curtain cushion desk dishes dishwasher "
+    "door doorway drawers fireplace floor fridge hood island ladder lamp light line machine microwave mirror "
+    "nightstand oven person piano picture pillar plant rack radiator rail railing refrigerator room rug runner "
+    "sculpture shadow shelf shower sign sink sky sofa speaker stairs stand stool stove table television texture toilet "
+    "towel toy treadmill tv vase wall wardrobe window"
+) | ({name.split()[-1] for name in AMENITIES} - {"switch"})  # That is more often a command.
 """The last words of common things' names. They only settle whether a word is a noun; any thing can be asked for."""
 
 ENCLOSURES = words.split(

@@ -1,0 +1,81 @@
+"""Which instances are the thing that a landmark names, by the map's look at each and by the close-ups of some."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import log_expit, logit
+
+from vln_ros.core.geometry import Array
+from vln_ros.core.types import Box, CloseUp, Landmark
+from vln_ros.models.calibration import calibrated
+from vln_ros.models.evidence import Evidence
+from vln_ros.models.matching import Matcher
+from vln_ros.models.proposals import SURROUNDINGS_M
+from vln_ros.models.second_look import SecondLook
+from vln_ros.models.vocabulary import COLOURS
+
+_ATTRIBUTE_LOG_ODDS = (-3.0, 1.5)  # What "wooden" can take from "table", or add to it.
+_COLOUR_SHARPNESS = 2.0
+_SHADES = {"gray": "grey", "silver": "grey", "gold": "yellow"}
+_MOST_PROB = 1 - 1e-6
+
+
+class Recognised(NamedTuple):
+    """Each [O]. A doubt runs from 0 to 1, and says how far a better view may change the log-odds."""
+
+    log_odds: Array
+    doubts: Array
+
+
+class Recognition:
+    """One step's.
+
+    Attributes:
+        first: From a landmark to what the map alone says.
+    """
+
+    def __init__(self, matcher: Matcher, evidence: Evidence, close_ups: Sequence[CloseUp]) -> None:
+        self._evidence, self._close_ups = evidence, close_ups
+        self._second_look = cache(lambda close_up: SecondLook(matcher, close_up))
+        self.first = cache(lambda landmark: self.second(landmark, ()))
+
+    def close_up_of(self, box: Box) -> CloseUp | None:
+        """A close-up answers the last step's box, which may have grown or shifted since."""
+        fitting = (
+            each
+            for each in self._close_ups
+            if each.box.holds(box.position, SURROUNDINGS_M) and box.holds(each.box.position, SURROUNDINGS_M)
+        )
+        return min(fitting, key=lambda each: math.dist(each.box.position, box.position), default=None)
+
+    def second(self, landmark: Landmark, examined: Sequence[tuple[Array, CloseUp]]) -> Recognised:
+        """`examined` pairs the indices of a thing's instances with its close-up."""
+        evidence, kind, colour = self._evidence, landmark.kind, _colour(landmark)
+        cues = evidence.cues(kind)
+        log_odds, doubts = calibrated("first", cues), evidence.doubts.copy()
+        is_coloured = evidence.has_colour(colour, log_odds) if colour else np.zeros(len(doubts))
+        for members, close_up in examined:
+            if close_up.crops:
+                best, look = members[log_odds[members].argmax()], self._second_look(close_up)
+                of_best = {name: values[best] for name, values in cues.items()}
+                log_odds[members] += calibrated("second", {**of_best, **look.cues(kind)}) - log_odds[best]
+                doubts[members] = look.doubt(kind)
+                if colour:
+                    is_coloured[members] = (is_coloured[members] + look.has_colour(colour)) / 2
+        if colour:
+            both = np.exp(log_expit(log_odds) + log_expit(_COLOUR_SHARPNESS * is_coloured))
+            log_odds = logit(both.clip(1 - _MOST_PROB, _MOST_PROB))
+        elif landmark.phrase != kind:
+            gain = evidence.thing(landmark.phrase) - evidence.thing(kind)
+            log_odds += np.clip(gain, *_ATTRIBUTE_LOG_ODDS)
+        return Recognised(log_odds, doubts)
+
+
+def _colour(landmark: Landmark) -> str:
+    """The one colour that the phrase gives the thing; empty if it gives none, or several."""
+    words = set(landmark.phrase.casefold().split()) - set(landmark.kind.casefold().split())
+    colours = {_SHADES.get(word, word) for word in words}.intersection(COLOURS)
+    return colours.pop() if len(colours) == 1 else ""

@@ -1,0 +1,15 @@
+"""The other explanations of what is seen, in any kind of building. The lists are model-written.
+
+They are not what can be asked for, which is anything. A phrase fits only if it holds its own against them.
+"""
+
+from importlib.resources import files
+
+
+def _names(kind: str) -> tuple[str, ...]:
+    return tuple(files(__name__).joinpath(f"{kind}.txt").read_text(encoding="utf-8").splitlines())
+
+
+SURFACES, THINGS, ROOMS, COLOURS = map(_names, ("surfaces", "things", "rooms", "colours"))
+PROMPT = "a photo of a {}."
+TEXTS = tuple(map(PROMPT.format, (*SURFACES, *THINGS, *ROOMS, *(f"{colour} object" for colour in COLOURS))))
