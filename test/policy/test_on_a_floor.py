@@ -17,8 +17,12 @@ def ends_by(record, x, y, within_m=1.1):
     return record.stop.outcome is Outcome.ARRIVED and math.dist(record.path[-1], (x, y)) < within_m
 
 
-def scaled(state, share):
-    return replace(state, subgoals=tuple(replace(each, instances=share * each.instances) for each in state.subgoals))
+def scaled(state, share, doubt=None):
+    def changed(each):
+        doubts = each.doubts if doubt is None else np.full_like(each.doubts, doubt)
+        return replace(each, instances=share * each.instances, last_resort=share * each.last_resort, doubts=doubts)
+
+    return replace(state, subgoals=tuple(map(changed, state.subgoals)))
 
 
 def frames_turned_for(record):
@@ -170,11 +174,11 @@ def test_a_way_that_the_base_refuses_is_tried_only_once_more():
     assert any(node.status is NodeStatus.BLOCKED for node in record.steps[-1].graph.nodes)
 
 
-@pytest.mark.parametrize(("uncertain", "looks"), [(True, ["closer", "second"]), (False, ["closer"])])
-def test_an_uncertain_match_is_looked_at_from_a_second_side_before_the_stop(uncertain, looks):
-    flat = Flat(("sofa", 5, 0), **{"map.estimate_uncertainty": uncertain, "map.code_noise": 0.5})
+@pytest.mark.parametrize(("doubt", "looks"), [(0.6, ["closer", "second"]), (0.3, ["closer"]), (0.1, [])])
+def test_a_fair_match_gets_as_many_looks_as_the_doubt_about_it_calls_for(doubt, looks):
+    flat = Flat(("sofa", 5, 0))
     update = flat.agent.language.update
-    flat.agent.language.update = lambda *given: scaled(update(*given), 0.55)
+    flat.agent.language.update = lambda *given: scaled(update(*given), 0.62, doubt)
     record = flat.follow("go to the sofa", (1, 0, 0))
     assert ends_by(record, 5, 0)
     assert [kind for step in record.steps for kind in re.findall(r"a (\w+) look", step.graph.reason)] == looks

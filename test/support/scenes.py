@@ -1,12 +1,13 @@
 """Graph worlds, made by hand in the toy models' space."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from toy_stages import meaning, toy_language
 
 from vln_ros.core.geometry import Pose
-from vln_ros.core.types import Candidate, Instance, View, World
+from vln_ros.core.types import Candidate, CloseUp, Instance, View, World
 from vln_ros.perception.viewpoints import ViewpointGraph
 from vln_ros.settings import AgentSettings
 from vln_ros.stages import load_policy
@@ -31,12 +32,14 @@ class Stages:
         settings = AgentSettings().changed(changes)
         self.language, self.policy, self.edit = toy_language(settings), load_policy(settings), edit
         self.language.reset(1, instruction)
-        self.known, self.steps = ViewpointGraph(), 0
+        self.known, self.steps, self.state = ViewpointGraph(), 0, None
 
     def step(self, at=(0, 0), things=(), ways=()):
         return self.decide(world(self.steps, at, things, ways, known=self.known))
 
     def decide(self, seen):
+        """Perception has no pictures of what is to be examined."""
+        seen = replace(seen, close_ups=tuple(CloseUp(box, ()) for box in (self.state.to_examine if self.state else ())))
         self.state, self.steps = self.edit(self.language.update(seen, self.policy.statuses)), self.steps + 1
         return self.policy.decide(seen, self.state)
 

@@ -12,6 +12,7 @@ from vln_ros.core.geometry import Array
 from vln_ros.core.types import (
     FOUND,
     MAYBE_IN,
+    OVERLOOKED_ODDS,
     PLAUSIBLE,
     Action,
     Box,
@@ -39,7 +40,6 @@ _URGENT_M = 20.0  # A certain match this far off needs a close-up no sooner than
 _CONTEXT_LOG_ODDS = 2.0  # What the right or the wrong room or neighbour adds or takes.
 _IN_ROOM_PROB = 0.35  # Against all the other kinds of room, this is a clear lead.
 _MISPLACED_PROB = 0.15  # That a thing is the one meant, though its room or its neighbour is wrong.
-_OVERLOOKED_ODDS = 0.2  # That the one meant was missed, or is not there, against one that fits.
 _UNTOLD_FIT = 0.4  # If nothing at all fits better, the room or the neighbour has gone unrecognised.
 _FITS_PROB = 0.8  # A room or a neighbour that is this likely counts as certain.
 _USUAL_ROOM_PROB = 0.7  # That a room of the kind in which a thing belongs holds one.
@@ -89,12 +89,12 @@ class Grounding:
         if not relevance.any():
             return relevance
         if not subgoal.names_a_thing:
-            return np.maximum(relevance, relevance / (relevance.max() + _OVERLOOKED_ODDS))
+            return np.maximum(relevance, relevance / (relevance.max() + OVERLOOKED_ODDS))
         of_its_kind, ceiling = expit(self._recognised(subgoal).log_odds), self._context(subgoal)[1]
         fit, things = ceiling / max(ceiling.max(), _UNTOLD_FIT), [each.members for each in self._proposals(subgoal)]
         claims, result = [(of_its_kind * fit)[each].max() for each in things], relevance.copy()
         for members, own in zip(things, claims, strict=True):
-            share = fit[members] / (fit[members] + sum(claims) - own + _OVERLOOKED_ODDS)
+            share = fit[members] / (fit[members] + sum(claims) - own + OVERLOOKED_ODDS)
             result[members] = np.maximum(result[members], of_its_kind[members] * share)
         return result
 

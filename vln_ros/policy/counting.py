@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fclusterdata
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import PLAUSIBLE, Motion, NavigationGraph
+from vln_ros.core.types import OVERLOOKED_ODDS, PLAUSIBLE, Motion, NavigationGraph
 
 LEVEL_M = 0.5
 """A thing this little behind the robot, or this little to one side, is level with it."""
@@ -46,12 +46,17 @@ class Origin(NamedTuple):
         return offsets @ (cos, sin), offsets @ (-sin, cos)
 
 
-def counted(relevance: Array, centres: Array, motion: Motion, origin: Origin) -> Array:
-    """[O] relevance, less that of the things which the clause's direction, side and ordinal speak against."""
+def counted(relevance: Array, centres: Array, motion: Motion, origin: Origin, is_last_resort: bool) -> Array:
+    """[O] relevance, less that of the things which the clause's direction, side and ordinal speak against.
+
+    As a last resort, a thing on the wrong side is likely meant if the right side has none.
+    """
     offsets, (ahead_m, left_m) = centres - origin.xy, origin.ahead_and_left_m(centres)
     on_side = motion.side * left_m > -LEVEL_M
     is_behind = origin.is_told & (ahead_m < -LEVEL_M - np.linalg.norm(offsets, axis=1) / 4)
-    sided = np.where(on_side & ~is_behind, relevance, _WRONG_SIDE_PROB * relevance)
+    rival = relevance[on_side & ~is_behind].max(initial=0) + OVERLOOKED_ODDS if is_last_resort else 1
+    misplaced = max(_WRONG_SIDE_PROB, _WRONG_SIDE_PROB / (_WRONG_SIDE_PROB + rival))
+    sided = np.where(on_side & ~is_behind, relevance, misplaced * relevance)
     if not motion.ordinal:
         return sided
     best = np.argsort(-sided, kind="stable")[:_MAX_COUNT]

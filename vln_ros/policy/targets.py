@@ -25,7 +25,10 @@ _BACK_M, _FARTHEST_BACK_M = 4.0, 5.0  # So far back towards the start, a node is
 class Targets:
     """Language's scores, joined with the geometry of the route. An `index` is a subgoal's."""
 
-    def __init__(self, world: World, scores: Sequence[SubgoalScores], routes: Routes, progress: Progress) -> None:
+    def __init__(
+        self, world: World, scores: Sequence[SubgoalScores], routes: Routes, progress: Progress, is_last_resort: bool
+    ) -> None:
+        self._is_last_resort = is_last_resort
         self._world, self._graph, self._scores = world, world.graph, scores
         self._routes, self._progress = routes, progress
         self._centres = np.reshape([each.position[:2] for each in world.instances], (-1, 2))
@@ -80,7 +83,7 @@ class Targets:
             relevance = scores.instances * self._where_it_was_told(index, origin, fronts)
             is_beyond = origin.entry is Entry.DOOR  # All that is in the room lies ahead.
             origin = origin._replace(is_told=origin.is_told and not is_beyond)
-            self._counted[key] = counted(relevance, self._centres, scores.motion, origin)
+            self._counted[key] = counted(relevance, self._centres, scores.motion, origin, self._is_last_resort)
         return self._counted[key]
 
     def frontier_value(self) -> Array:

@@ -26,6 +26,7 @@ from vln_ros.core.types.instance import Instance, Sighting
 from vln_ros.core.types.instruction_state import (
     FOUND,
     MAYBE_IN,
+    OVERLOOKED_ODDS,
     PLAUSIBLE,
     InstructionState,
     SubgoalScores,

@@ -17,6 +17,9 @@ PLAUSIBLE = 0.3
 MAYBE_IN = 0.0625
 """The score of a node that is no likelier to lie in one kind of room than in any of a dozen others."""
 
+OVERLOOKED_ODDS = 0.2
+"""That a whole search has missed the thing meant, or that there is none, against one that fits the words."""
+
 _MAX_MATCHES, _AS_GOOD = 32, 0.8
 
 

@@ -13,13 +13,13 @@ from vln_ros.core.types import Box, CloseUp, Crop
 from vln_ros.models.protocols import ImageEncoder
 from vln_ros.perception.gaussians.primitives import Gaussians
 from vln_ros.perception.instances.keyframes import Keyframe, Window, as_jpeg
-from vln_ros.perception.instances.regions import MIN_GAUSSIANS, SAME_PLACE_M, RegionTable
+from vln_ros.perception.instances.regions import SAME_PLACE_M, RegionTable
 
 _CROPS = 2
 _SIDE_PX = 224
 _CONTEXT, _LEAST_SIDE_M = 1.2, 0.8  # A crop shows what is round the box, which may be only a part of a thing.
 _DETAILED_PX = 80.0  # More pixels than about so many a side add little.
-_MARGIN_M, _LEAST_SHARE = 0.03, 0.1  # Of the Gaussians of a box's largest region, for another to count.
+_MARGIN_M, _LEAST_SHARE = 0.05, 0.1  # Of the Gaussians of a box's largest region, for another to count.
 _OLD_VIEW = 0.5  # What a picture from before this instruction is worth. The thing may have changed since.
 _SAME_WINDOW = 0.7  # Intersection over union. A box shifts a little with each new view.
 _REMEMBERED = 256  # Keyframes.
@@ -89,7 +89,7 @@ def _best_views(box: Box, gaussians: Gaussians, regions: RegionTable) -> list[_V
     near = np.flatnonzero(np.abs(gaussians.means[:, 0] - box.position[0]) <= box.size_m[0] / 2 + _MARGIN_M)
     rows = regions.rows(gaussians.regions[near[box.holds(gaussians.means[near], _MARGIN_M)]])
     rows, counts = np.unique(rows[rows >= 0], return_counts=True)
-    rows = rows[counts >= max(MIN_GAUSSIANS, _LEAST_SHARE * counts.max(initial=0))]
+    rows = rows[counts >= _LEAST_SHARE * counts.max(initial=0)]
     keys = np.unique(regions.views[rows]).tolist()
     views = [_View.of(box, key, regions.keyframes[key]) for key in keys if key >= 0 and regions.keyframes[key].jpeg]
 

@@ -55,6 +55,9 @@ def verify(now: Situation, choice: Choice) -> Choice | None:
     if target is not None and now.targets.must_end_at_a_node():
         now.search.refuted.append(target)
         return None
+    claimed = (each for each in now.matches() if target is not None and count_near([target], each.instance.position))
+    if (match := next(claimed, None)) and (wait := modes.await_close_up(now, match)):
+        return wait
     relevance = now.targets.relevance().max(initial=0) if target is None else stop.confidence
     witness = _witness(now, target, relevance)
     if not relevance or (witness and witness.sighting is Sighting.IN_SIGHT):  # A turn or a distance has no target.

@@ -45,14 +45,12 @@ def approach_or_inspect(now: Situation) -> Choice | None:
     """Go to the best match that has enough relevance, or that may have from another viewpoint."""
     search = now.search
     for match in now.matches():
-        if match.relevance >= min(WORTH_A_LOOK_PROB, search.enough) and (wait := await_close_up(now, match)):
-            return wait
-        if match.relevance >= search.enough:
-            return _approach(now, match)
+        if match.relevance >= search.enough:  # Where time passes, the close-up comes on the way.
+            return (None if now.world.is_live else await_close_up(now, match)) or _approach(now, match)
         has_faded = count_near(search.set_aside, match.instance.position)
         if match.relevance < WORTH_A_LOOK_PROB or search.is_settling or has_faded:
             continue
-        if choice := _inspect(now, match):
+        if choice := await_close_up(now, match) or _inspect(now, match):
             return choice
         if match.relevance >= _FAIR_PROB:
             return _approach(now, match)

@@ -1,0 +1,99 @@
+"""What is taken for a landmark, how sure that is, and what is to be looked at again."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scenes import world
+from toy_stages import meaning, toy_language, unit
+
+from vln_ros.core.types import FOUND, PLAUSIBLE, CloseUp, Crop
+from vln_ros.models.proposals import SURROUNDINGS_M, proposals
+from vln_ros.settings import AgentSettings
+
+
+def on_a_floor(things, **changes):
+    """A feature may be a mixture, given as shares by name."""
+    seen = world(0, things=[("wall", x, y) for _, x, y in things])
+    features = [unit(sum(share * meaning(name) for name, share in mix.items())) for mix, _, _ in things]
+    instances = tuple(replace(each, feature=f, **changes) for each, f in zip(seen.instances, features, strict=True))
+    return replace(seen, instances=instances, graph=replace(seen.graph, viewpoints=()))
+
+
+def state_of(instruction, seen, **changes):
+    language = toy_language(AgentSettings().changed({"language": changes}))
+    language.reset(1, instruction)
+    return language.update(seen)
+
+
+def examined(instruction, seen, name, size_px=120.0, views=2):
+    crops = (Crop(meaning(name), meaning(name), size_px, 1.0),) * views
+    close_ups = tuple(CloseUp(box, crops) for box in state_of(instruction, seen).to_examine)
+    return state_of(instruction, replace(seen, close_ups=close_ups)).subgoals[0]
+
+
+def test_a_thing_that_no_home_has_is_a_rival_too():
+    seen = on_a_floor([({"forklift": 1, "piano": 0.55}, 2, 0), ({"piano": 1}, 6, 0)])
+    relevance = state_of("go to the piano", seen).subgoals[0].instances
+    assert relevance[0] < PLAUSIBLE < 0.9 < relevance[1]
+
+
+def test_a_close_up_bears_out_a_match_or_overturns_it():
+    seen = on_a_floor([({"piano": 1, "forklift": 1.2}, 2, 0)])
+    first = state_of("go to the piano", seen).subgoals[0]
+    right, wrong = (examined("go to the piano", seen, name) for name in ("piano", "forklift"))
+    assert wrong.instances[0] < 0.05 < PLAUSIBLE < first.instances[0] < 0.9 < right.instances[0]
+    assert [each.is_pending[0] for each in (first, right, wrong)] == [True, False, False]
+
+
+def test_only_possible_matches_are_examined_the_near_ones_first_and_the_parts_of_one_together():
+    seen = on_a_floor([({"sofa": 1}, 9, 0), ({"desk": 1}, 1, 0), ({"sofa": 1}, 3, 0), ({"sofa": 1}, 3.5, 0)])
+    boxes = state_of("go to the sofa", seen).to_examine
+    assert [(box.position[0], box.size_m[0]) for box in boxes] == [(3.25, 1.0), (9, 0.5)]
+    off = state_of("go to the sofa", seen, close_ups=False)
+    assert (off.to_examine, off.subgoals[0].is_pending.any()) == ((), False)
+
+
+@pytest.mark.parametrize("worse", [{"support": 0.3}, {"uncertainty": 0.7}, {"viewpoints": np.array([[9.0, 0, 1]])}])
+def test_a_thing_that_was_seen_badly_is_in_doubt(worse):
+    good, bad = (on_a_floor([({"sofa": 1}, 2, 0)], **changes) for changes in ({}, worse))
+    assert state_of("go to the sofa", good).subgoals[0].doubts[0] < 0.1
+    assert state_of("go to the sofa", bad).subgoals[0].doubts[0] > 0.5
+    assert not state_of("go to the sofa", bad, uncertainty_weight=0.0).subgoals[0].doubts.any()
+
+
+def test_so_is_one_whose_close_up_is_small_or_from_one_side():
+    seen = on_a_floor([({"sofa": 1}, 2, 0)])
+    good, lone, small = (examined("go to the sofa", seen, "sofa", *crops) for crops in [(120, 2), (120, 1), (15, 2)])
+    assert good.doubts[0] < 0.1 < lone.doubts[0] < 0.5 < small.doubts[0]
+
+
+@pytest.mark.parametrize(("colour", "fits"), [("red", [True, False]), ("gray", [False, True]), ("blue", [False] * 2)])
+def test_the_same_thing_in_another_colour_is_no_match_even_as_a_last_resort(colour, fits):
+    seen = on_a_floor([({"locker": 1, "red object": 0.7}, 2, 0), ({"locker": 1, "grey object": 0.7}, 6, 0)])
+    scores = state_of(f"go to the {colour} locker", seen).subgoals[0]
+    assert (scores.instances > FOUND).tolist() == (scores.last_resort > PLAUSIBLE).tolist() == fits
+
+
+@pytest.mark.parametrize(("sofas", "is_likely"), [(1, True), (3, False)])
+def test_if_its_room_is_never_made_out_only_a_thing_with_no_twin_is_the_one_meant(sofas, is_likely):
+    seen = on_a_floor([({"sofa": 1}, 5 * n, 0) for n in range(sofas)])
+    scores = state_of("go to the sofa in the library", seen).subgoals[0]
+    assert scores.instances.max() < FOUND
+    assert (scores.last_resort.max() > FOUND) == is_likely
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.integers(0, 2**32 - 1))
+def test_proposals_share_no_instance_and_each_begins_with_the_best_that_was_left(seed):
+    rng = np.random.default_rng(seed)
+    log_odds = np.where(rng.random(40) < 0.3, -np.inf, rng.normal(size=40))
+    positions, left = rng.uniform(0, 4, (40, 3)), np.ones(40, bool)
+    for box, members in proposals(log_odds, positions, rng.uniform(0.1, 1, (40, 3)), 5):
+        assert left[members].all()
+        assert log_odds[members[0]] == log_odds[left].max() > -np.inf
+        assert box.holds(positions[members], SURROUNDINGS_M).all()
+        left[members] = False
+    assert not left.all()

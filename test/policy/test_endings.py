@@ -1,0 +1,53 @@
+"""Arrived, unsure or not found, and with what confidence."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from toy_flat import Flat
+
+from vln_ros.core.types import Look, Mode, Outcome
+
+SOFAS = ("sofa", 5, 1), ("sofa", 7, -1.5)
+
+
+def with_relevance(most, *things):
+    flat = Flat(*things, **{"policy.max_search_m": 4})
+    update = flat.agent.language.update
+
+    def capped(*given):
+        state = update(*given)
+        (scores,) = state.subgoals
+        relevance = np.minimum(scores.instances, most)
+        return replace(state, subgoals=(replace(scores, instances=relevance, last_resort=relevance),))
+
+    flat.agent.language.update = capped
+    return flat.follow("go to the sofa", (3, 0, 0))
+
+
+def test_a_match_that_is_likelier_wrong_than_right_is_a_guess_with_its_picture():
+    stop = with_relevance(0.4, *SOFAS).stop
+    assert (stop.outcome, stop.confidence) == (Outcome.UNSURE, pytest.approx(0.4))
+    assert sorted(each.box.position[0] for each in stop.guesses) == pytest.approx([5, 7], abs=0.4)
+    assert all(each.jpeg.startswith(b"\xff\xd8") for each in stop.guesses)
+    assert "is not confirmed" in stop.message
+
+
+@pytest.mark.parametrize(("relevance", "outcome"), [(0.55, Outcome.ARRIVED), (0.25, Outcome.NOT_FOUND)])
+def test_a_better_one_is_an_arrival_and_a_worse_one_nothing(relevance, outcome):
+    stop = with_relevance(relevance, SOFAS[0]).stop
+    assert (stop.outcome, stop.guesses) == (outcome, ())
+
+
+def test_not_found_is_as_sure_as_the_search_was_thorough():
+    brief, whole = (Flat(**limits).follow("go to the sofa", (8, 0, 0)).stop for limits in ({"policy.max_looks": 1}, {}))
+    assert brief.outcome is whole.outcome is Outcome.NOT_FOUND
+    assert brief.confidence < 0.6 < 0.8 < whole.confidence < 0.95
+
+
+def test_a_thing_right_beside_the_robot_is_examined_before_it_is_claimed():
+    steps = Flat(("sofa", 5, 0)).follow("go to the sofa", (4.2, 0, 0)).steps
+    assert steps[-1].decision.outcome is Outcome.ARRIVED
+    assert steps[0].state.subgoals[0].is_pending.any()
+    assert not steps[-1].state.subgoals[0].is_pending.any()
+    assert all(step.graph.mode is Mode.VERIFY for step in steps if step.decision == Look(()))

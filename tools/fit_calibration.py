@@ -1,0 +1,121 @@
+"""Fit the odds that a match is right, and write them into the package. It takes about ten minutes on one core.
+
+The robot explores one generated building of each kind. Now and then its map is asked for every thing that such a
+building may hold, and each candidate is judged against the building's contents.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from sim_bridge.buildings.building import Building, Design, generate_building
+from sim_bridge.buildings.catalogue import CATALOGUE
+from sim_bridge.buildings.programmes import PROGRAMMES, USES
+from sim_bridge.mesh.drive import drive
+from sim_bridge.mesh.episodes import Episode
+from sim_bridge.mesh.robot import SimulatedRobot
+from sim_bridge.settings import Settings
+from vln_ros.agent import Agent
+from vln_ros.bench.calibration import auc, calibration_error
+from vln_ros.core.geometry import Array, Pose
+from vln_ros.core.record import StepRecord
+from vln_ros.core.types import Stop
+from vln_ros.models.calibration import WEIGHTS
+from vln_ros.models.evidence import Evidence
+from vln_ros.models.loading import load_text_encoder
+from vln_ros.models.matching import Matcher
+from vln_ros.models.proposals import proposals
+from vln_ros.models.second_look import SecondLook
+from vln_ros.perception.semantic_map import SemanticMap
+
+_FIRST_SEED = 10
+_SIDES_PX = 224, 224, 224, 448, 448  # Of the camera in each building.
+_ASKED_AT_STEPS = 8, 30  # And at the end.
+_CANDIDATES, _LEAST_LEAD = 3, -2.0
+_RIGHT_M, _WRONG_M = 0.35, 0.9  # From the thing's box. A stop between the two may or may not count.
+_RIDGE = 1.0
+
+
+class Candidate(NamedTuple):
+    building: str
+    cues: dict[str, dict[str, float]]
+    is_right: bool
+
+
+def questions(building: Building) -> Iterator[tuple[str, Array]]:
+    """A name for each kind of thing, with the [N, 2, 3] boxes of those that it fits. Unclear absences are left out."""
+    programme, rng = PROGRAMMES[building.design.kind], np.random.default_rng(0)
+    uses = [programme.corridor, *(USES[name] for name in (*programme.rooms, *programme.open_plans, *programme.halls))]
+    for kind in sorted({kind for use in uses for group in use.needs + use.may for kind in group.split(" + ")}):
+        boxes = [thing.box for thing in building.things if thing.serves_as(kind)]
+        if boxes or not any(thing.serves_as(each) for thing in building.things for each in CATALOGUE[kind].serves_as):
+            yield str(rng.choice([kind, *CATALOGUE[kind].synonyms])), np.reshape(boxes, (-1, 2, 3))
+
+
+def candidates(building: Building, built: SemanticMap, matcher: Matcher) -> Iterator[Candidate]:
+    evidence = Evidence(matcher, built.instances(), floor_z=0.0)
+    for phrase, boxes in questions(building):
+        cues = evidence.cues(phrase)
+        ranking = np.where(cues["lead"] >= _LEAST_LEAD, cues["lead"], -np.inf)
+        things = proposals(ranking, evidence.positions, evidence.sizes_m, _CANDIDATES)
+        for thing, close_up in zip(things, built.close_ups([each.box for each in things]), strict=True):
+            point = evidence.positions[best := thing.members[0]]
+            gap_m = np.linalg.norm(point - point.clip(boxes[:, 0], boxes[:, 1]), axis=1).min(initial=np.inf)
+            if close_up.crops and not _RIGHT_M <= gap_m < _WRONG_M:
+                first = {name: float(values[best]) for name, values in cues.items()}
+                second = {name: float(value) for name, value in SecondLook(matcher, close_up).cues(phrase).items()}
+                yield Candidate(building.design.name, {"first": first, "second": first | second}, gap_m < _RIGHT_M)
+
+
+def survey(design: Design, settings: Settings, agent: Agent, matcher: Matcher) -> list[Candidate]:
+    building, found = generate_building(design), list[Candidate]()
+
+    def ask(step: StepRecord) -> None:
+        if step.graph.step in _ASKED_AT_STEPS or isinstance(step.decision, Stop):
+            found.extend(candidates(building, agent.perception.map, matcher))
+
+    start = Pose(*building.starts(building.plan.rooms[0].box)[0])
+    robot = SimulatedRobot(building.scene, settings.robot, settings.sim)
+    drive(agent, robot, Episode(design.name, "explore", start), False, ask)
+    print(f"{design.name}: {len(found)} candidates, {sum(each.is_right for each in found)} right", flush=True)
+    return found
+
+
+def fitted(cues: Array, is_right: Array) -> Array:
+    """The weights of a logistic regression. The first is the bias."""
+
+    def loss(weights: Array) -> float:
+        log_odds = cues @ weights
+        return float((np.logaddexp(0, log_odds) - is_right * log_odds).sum() + _RIDGE * (weights[1:] ** 2).sum())
+
+    return minimize(loss, np.zeros(cues.shape[1])).x
+
+
+def weights_for(look: str, found: list[Candidate]) -> dict[str, float]:
+    """Also prints how well weights from the other buildings do in each."""
+    cues = np.array([[1, *each.cues[look].values()] for each in found])
+    is_right, buildings = np.array([each.is_right for each in found]), np.array([each.building for each in found])
+    probs = np.zeros(len(found))
+    for name in set(buildings):
+        probs[buildings == name] = expit(
+            cues[buildings == name] @ fitted(cues[buildings != name], is_right[buildings != name])
+        )
+    print(f"{look} look: AUC {auc(probs, is_right):.3f}, calibration error {calibration_error(probs, is_right):.3f}")
+    return dict(zip(["bias", *found[0].cues[look]], fitted(cues, is_right).round(3).tolist(), strict=True))
+
+
+def main() -> None:
+    base = Settings().changed({"perception.max_crops": 64})
+    agent, matcher, found = Agent.from_settings(base), Matcher(load_text_encoder(base.models, base.device)), []
+    for seed, (kind, side_px) in enumerate(zip(PROGRAMMES, _SIDES_PX, strict=True), _FIRST_SEED):
+        settings = base.changed({"sim.image_width_px": side_px, "sim.image_height_px": side_px})
+        found += survey(Design(kind, "small", seed), settings, agent, matcher)
+    WEIGHTS.write_text(json.dumps({look: weights_for(look, found) for look in found[0].cues}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
