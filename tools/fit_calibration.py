@@ -38,6 +38,7 @@ _ASKED_AT_STEPS = 8, 30  # And at the end.
 _CANDIDATES, _LEAST_LEAD = 3, -2.0
 _RIGHT_M, _WRONG_M = 0.35, 0.9  # From the thing's box. A stop between the two may or may not count.
 _RIDGE = 1.0
+_DOUBTS = "range", "cut off", "disagreement"  # These may only lower the odds, or a poor camera would raise them.
 
 
 class Candidate(NamedTuple):
@@ -85,27 +86,25 @@ def survey(design: Design, settings: Settings, agent: Agent, matcher: Matcher) -
     return found
 
 
-def fitted(cues: Array, is_right: Array) -> Array:
+def fitted(names: list[str], cues: Array, is_right: Array) -> Array:
     """The weights of a logistic regression. The first is the bias."""
 
     def loss(weights: Array) -> float:
         log_odds = cues @ weights
         return float((np.logaddexp(0, log_odds) - is_right * log_odds).sum() + _RIDGE * (weights[1:] ** 2).sum())
 
-    return minimize(loss, np.zeros(cues.shape[1])).x
+    return minimize(loss, np.zeros(len(names)), bounds=[(None, 0 if name in _DOUBTS else None) for name in names]).x
 
 
 def weights_for(look: str, found: list[Candidate]) -> dict[str, float]:
     """Also prints how well weights from the other buildings do in each."""
     cues = np.array([[1, *each.cues[look].values()] for each in found])
     is_right, buildings = np.array([each.is_right for each in found]), np.array([each.building for each in found])
-    probs = np.zeros(len(found))
-    for name in set(buildings):
-        probs[buildings == name] = expit(
-            cues[buildings == name] @ fitted(cues[buildings != name], is_right[buildings != name])
-        )
+    names, probs = ["bias", *found[0].cues[look]], np.zeros(len(found))
+    for is_here in (buildings == name for name in set(buildings)):
+        probs[is_here] = expit(cues[is_here] @ fitted(names, cues[~is_here], is_right[~is_here]))
     print(f"{look} look: AUC {auc(probs, is_right):.3f}, calibration error {calibration_error(probs, is_right):.3f}")
-    return dict(zip(["bias", *found[0].cues[look]], fitted(cues, is_right).round(3).tolist(), strict=True))
+    return dict(zip(names, fitted(names, cues, is_right).round(3).tolist(), strict=True))
 
 
 def main() -> None:

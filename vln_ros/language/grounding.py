@@ -37,7 +37,7 @@ UNSEEN_ROOM_PROB = 0.25
 _VIEW_TEMPERATURE = 1.5  # A whole view is one opinion, with no neighbours to back it.
 _WORTH_EXAMINING_LOG_ODDS, _MOST_EXAMINED = -2.2, 8
 _URGENT_M = 20.0  # A certain match this far off needs a close-up no sooner than a hopeless one right here.
-_CONTEXT_LOG_ODDS = 2.0  # What the right or the wrong room or neighbour adds or takes.
+_WRONG_LOG_ODDS, _RIGHT_LOG_ODDS = -1.0, 2.0  # Of a room or a neighbour. A look-alike seldom has the right one.
 _IN_ROOM_PROB = 0.35  # Against all the other kinds of room, this is a clear lead.
 _MISPLACED_PROB = 0.15  # That a thing is the one meant, though its room or its neighbour is wrong.
 _UNTOLD_FIT = 0.4  # If nothing at all fits better, the room or the neighbour has gone unrecognised.
@@ -90,7 +90,8 @@ class Grounding:
             return relevance
         if not subgoal.names_a_thing:
             return np.maximum(relevance, relevance / (relevance.max() + OVERLOOKED_ODDS))
-        of_its_kind, ceiling = expit(self._recognised(subgoal).log_odds), self._context(subgoal)[1]
+        gain, ceiling = self._context(subgoal)
+        of_its_kind = expit(self._recognised(subgoal).log_odds + np.maximum(gain, 0))
         fit, things = ceiling / max(ceiling.max(), _UNTOLD_FIT), [each.members for each in self._proposals(subgoal)]
         claims, result = [(of_its_kind * fit)[each].max() for each in things], relevance.copy()
         for members, own in zip(things, claims, strict=True):
@@ -195,7 +196,10 @@ class Grounding:
         context = [(np.mean(fits, axis=0) + np.min(fits, axis=0)) / 2] if fits else []
         if subgoal.room:
             context.append(np.maximum(self._instances_in(subgoal.room), self._near_room(subgoal.room)))
-        gain = sum((_CONTEXT_LOG_ODDS * (fit - 0.5) for fit in context), np.zeros(len(self.centres)))
+        gain = sum(
+            (np.interp(fit, (0, FOUND, 1), (_WRONG_LOG_ODDS, 0, _RIGHT_LOG_ODDS)) for fit in context),
+            np.zeros(len(self.centres)),
+        )
         if subgoal.not_room:
             context.append(1 - self._instances_in(subgoal.not_room))
         # Saturating first would let a perfect look-alike in the wrong place end the search.
@@ -274,7 +278,11 @@ class Grounding:
         near = (fit[best] * np.exp(-((apart_m / _REACH_M[other.relation]) ** 3)) * (apart_m > _SAME_THING_M)).max(
             axis=1
         )
-        return 1 - near if other.relation is Relation.NOT_NEAR else np.maximum(near, PLAUSIBLE * expit(-log_odds.max()))
+        if other.relation is Relation.NOT_NEAR:
+            return 1 - near
+        if not place and other.landmark.kind != landmark.kind:  # One end of the neighbour is not beside its other end.
+            near *= 1 - fit * expit(log_odds - self._thing(landmark))
+        return np.maximum(near, PLAUSIBLE * expit(-log_odds.max()))
 
 
 def _decided(share: Array) -> Array:

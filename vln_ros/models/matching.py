@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logsumexp
@@ -11,11 +12,19 @@ from vln_ros.models.protocols import TextEncoder
 from vln_ros.models.vocabulary import COLOURS, PROMPT, ROOMS, SURFACES, THINGS
 from vln_ros.models.vocabulary.vectors import vocabulary_vectors
 
-_SYNONYM_SHARE = 0.7  # A rival this far from the typical similarity towards 1 is a synonym, and is left out.
+_SYNONYM_SHARE = 0.7  # A rival this far from the typical similarity towards 1 is a synonym.
 _SOFTNESS = 2.0  # The model is overconfident of its favourite rival, so the runners-up count too.
 _HEAD_START = 7.0  # A true match is often no more than level with the best of some hundred rivals.
 _ROOM_HEAD_START, _COLOUR_HEAD_START = 1.5, 1.8
 _MAX_REMEMBERED = 4096
+
+
+class Kin(NamedTuple):
+    """A phrase's [S, D] names, its own first; and which of the [M] things and [R] rooms are something else."""
+
+    names: Array
+    rival_things: Array
+    rival_rooms: Array
 
 
 class Matcher:
@@ -23,7 +32,7 @@ class Matcher:
 
     Attributes:
         things, rooms, colours: [M, D], [R, D] and [C, D] of the vocabulary. The first begins with the surfaces.
-        rivals: From a phrase to which of the things, and of the rooms, are not that phrase by another name.
+        kin: From a phrase to how it stands to them.
     """
 
     def __init__(self, encoder: TextEncoder) -> None:
@@ -32,7 +41,7 @@ class Matcher:
         self.things, self.rooms, self.colours = np.split(vectors, [len(self._names), -len(COLOURS)])
         typical = float(np.median(self.things @ self.things.T))
         self._synonym = typical + _SYNONYM_SHARE * (1 - typical)
-        self.rivals = lru_cache(_MAX_REMEMBERED)(self._rivals_of)
+        self.kin = lru_cache(_MAX_REMEMBERED)(self._kin_of)
         self._known = dict(zip((*self._names, *ROOMS), vectors, strict=False))
         self._encoded = lru_cache(_MAX_REMEMBERED)(self._encode)
 
@@ -45,10 +54,11 @@ class Matcher:
         """One at a time, because a batch's size changes the last digits, and with them a run's decisions."""
         return self._encoder.encode([PROMPT.format(phrase)])[0]
 
-    def _rivals_of(self, phrase: str) -> tuple[Array, Array]:
+    def _kin_of(self, phrase: str) -> Kin:
         vector, phrase = self.embed([phrase])[0], phrase.casefold()
-        same = (self.things @ vector >= self._synonym) | np.array([_overlap(name, phrase) for name in self._names])
-        return ~same, self.rooms @ vector < self._synonym
+        is_synonym, overlaps = self.things @ vector >= self._synonym, [_overlap(name, phrase) for name in self._names]
+        names = np.vstack([vector, self.things[is_synonym]])
+        return Kin(names, ~(is_synonym | overlaps), self.rooms @ vector < self._synonym)
 
 
 class Fits:
@@ -58,22 +68,22 @@ class Fits:
         self._matcher, self._features = matcher, features
 
     def log_odds(self, phrase: str) -> Array:
-        """The phrase against everything else that each could be."""
-        return self._lead(phrase, _SOFTNESS) + _HEAD_START
+        """The phrase, by any of its names, against everything else that each could be."""
+        return self._by_any_name(phrase) - self._rivals(phrase, _SOFTNESS) + _HEAD_START
 
     def margin(self, phrase: str) -> Array:
-        """By how many logits it leads its nearest rivals."""
-        return self._lead(phrase, 1.0)
+        """By how many logits the phrase itself leads its nearest rivals."""
+        return self._logits(phrase) - self._rivals(phrase, 1.0)
 
     def prominence(self, phrase: str) -> Array:
         """By how many logits each fits the phrase better than the typical one does."""
-        logits = self._logits(phrase)
+        logits = self._by_any_name(phrase)
         return logits - np.median(logits)
 
     def in_room(self, room: str) -> Array:
         """The probability that each comes from this kind of room rather than another."""
         best, shares = self._room_shares
-        return expit(self._logits(room) - best - _log(shares @ self._matcher.rivals(room)[1]) + _ROOM_HEAD_START)
+        return expit(self._logits(room) - best - _log(shares @ self._matcher.kin(room).rival_rooms) + _ROOM_HEAD_START)
 
     def has_colour(self, colour: str) -> Array:
         """The log-odds of one of the vocabulary's colours against the others."""
@@ -86,10 +96,13 @@ class Fits:
         shares = self._thing_shares[1] ** _SOFTNESS
         return shares[:, len(SURFACES) :].sum(axis=1) / shares.sum(axis=1)
 
-    def _lead(self, phrase: str, softness: float) -> Array:
+    def _rivals(self, phrase: str, softness: float) -> Array:
         best, shares = self._thing_shares
         shares = shares if softness == _SOFTNESS else shares ** (_SOFTNESS / softness)
-        return self._logits(phrase) - best - softness * _log(shares @ self._matcher.rivals(phrase)[0])
+        return best + softness * _log(shares @ self._matcher.kin(phrase).rival_things)
+
+    def _by_any_name(self, phrase: str) -> Array:
+        return self._against(self._matcher.kin(phrase).names).max(axis=1)
 
     def _logits(self, phrase: str) -> Array:
         return self._against(self._matcher.embed([phrase]))[:, 0]

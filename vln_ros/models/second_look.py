@@ -9,7 +9,6 @@ from vln_ros.core.types import CloseUp
 from vln_ros.models.calibration import Cues
 from vln_ros.models.matching import Fits, Matcher
 
-_CENTRE_SHARE = 1 / 3  # The whole crop knows a thing better, and its centre keeps that to the right one.
 _USUAL_PX, _MOST_PX = 90.0, 224.0
 _ENOUGH_PX, _ONE_VIEW, _AT_ODDS = 40.0, 0.75, 6.0
 
@@ -20,12 +19,11 @@ class SecondLook:
     def __init__(self, matcher: Matcher, close_up: CloseUp) -> None:
         self._crops = crops = close_up.crops
         wholes, centres = np.array([each.whole for each in crops]), np.array([each.centre for each in crops])
-        blend = (1 - _CENTRE_SHARE) * wholes.mean(axis=0) + _CENTRE_SHARE * centres.mean(axis=0)
-        self._fits = Fits(matcher, np.vstack([blend, wholes, centres]))
+        self._fits = Fits(matcher, np.vstack([wholes.mean(axis=0), wholes, centres]))
         self._size_px = max(each.size_px for each in crops)
 
     def cues(self, phrase: str) -> Cues:
-        """A margin says more where the thing has more pixels."""
+        """A margin says more where the thing has more pixels. The crops and their centres may disagree about it."""
         margins, detail = self._fits.margin(phrase), np.log(np.clip(self._size_px, 1, _MOST_PX) / _USUAL_PX)
         return {
             "margin": margins[0],

@@ -72,7 +72,7 @@ class Situation:
             replace(each, instances=each.last_resort) if index == self.progress.active and self.search.is_over else each
             for index, each in enumerate(self._as_given)
         ]
-        self.targets = Targets(self.world, scores, self.routes, self.progress, self.search.is_over)
+        self.targets = Targets(self.world, scores, self.routes, self.progress, self.search)
         self.completion = Completion(self.world, scores, self.targets, self.progress)
         self._matches: dict[int, list[Match]] = {}
 

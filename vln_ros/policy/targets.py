@@ -11,11 +11,13 @@ from vln_ros.policy.counting import LEVEL_M, Entry, Origin, counted, counted_roo
 from vln_ros.policy.progress import Progress
 from vln_ros.policy.routing.corridor import CELL_M, Corridor
 from vln_ros.policy.routing.routes import Routes
+from vln_ros.policy.search import Search
 
 BESIDE_M, _SHORT_OF_M, _TOWARDS_M = 1.1, 1.4, 2.0
 ASIDE_M = 0.7  # How far from the point that it was told the robot may end, if something stands there.
 _WORTH_DRIVING_M, _WORTH_GOING_BACK_M = 5.0, 1.0  # For a landmark that is only plausible.
 _SURELY_IN_PROB = 0.6  # From which a node counts as inside a room.
+_AS_GOOD_A_ROOM = 0.9
 _VALUE_M = 2.0  # The detour that a unit of frontier value is worth, among nodes that all carry out a subgoal.
 _HEADING_LOG_ODDS = 0.9  # For a node that lies the way that the instruction points.
 _ELSEWHERE_PROB = 0.1  # That a thing is meant which is not in the corridor, or beyond the door, that was told.
@@ -26,9 +28,9 @@ class Targets:
     """Language's scores, joined with the geometry of the route. An `index` is a subgoal's."""
 
     def __init__(
-        self, world: World, scores: Sequence[SubgoalScores], routes: Routes, progress: Progress, is_last_resort: bool
+        self, world: World, scores: Sequence[SubgoalScores], routes: Routes, progress: Progress, search: Search
     ) -> None:
-        self._is_last_resort = is_last_resort
+        self._is_last_resort, self._enough = search.is_over, search.enough
         self._world, self._graph, self._scores = world, world.graph, scores
         self._routes, self._progress = routes, progress
         self._centres = np.reshape([each.position[:2] for each in world.instances], (-1, 2))
@@ -150,6 +152,9 @@ class Targets:
             nodes = self._graph.gaps_m(scores.place.xy) < BESIDE_M
         elif scores.motion.target is TargetKind.ROOM:
             nodes &= self._is_the_room(index, self._graph.rooms)
+            if index == self._progress.active and self._progress.is_stop and not scores.motion.ordinal:
+                # Rooms look alike, so one to stop in must be as sure as a thing, and about the best so far.
+                nodes &= scores.nodes >= max(self._enough, _AS_GOOD_A_ROOM * scores.nodes.max())
         elif scores.motion.target is TargetKind.THING and not nodes.any():
             nodes = self._beside(index)
         return nodes & np.isfinite(self._routes.distance_m)

@@ -17,7 +17,8 @@ from vln_ros.perception.instances.regions import SAME_PLACE_M, RegionTable
 
 _CROPS = 2
 _SIDE_PX = 224
-_CONTEXT, _LEAST_SIDE_M = 1.2, 0.8  # A crop shows what is round the box, which may be only a part of a thing.
+_CONTEXT, _LEAST_SIDE_M = 1.6, 1.5  # A crop shows what is round the box, which may be only a part of a thing.
+_NEAREST_M = 0.4
 _DETAILED_PX = 80.0  # More pixels than about so many a side add little.
 _MARGIN_M, _LEAST_SHARE = 0.05, 0.1  # Of the Gaussians of a box's largest region, for another to count.
 _OLD_VIEW = 0.5  # What a picture from before this instruction is worth. The thing may have changed since.
@@ -33,7 +34,7 @@ class _View(NamedTuple):
 
     @classmethod
     def of(cls, box: Box, key: int, keyframe: Keyframe) -> "_View":
-        range_m = max(math.dist(box.position, keyframe.camera_to_world[:3, 3]), _LEAST_SIDE_M / 2)
+        range_m = max(math.dist(box.position, keyframe.camera_to_world[:3, 3]), _NEAREST_M)
         return cls(key, keyframe, keyframe.window(box), _LEAST_SIDE_M / range_m * keyframe.camera.fx)
 
     @property
