@@ -134,8 +134,10 @@ def test_a_thing_that_came_after_the_map_was_made_is_searched_for():
     assert ends_by(flat.follow("find the sofa", (7, -1, 0), keep_map=True), -1, -2)
 
 
-@pytest.mark.parametrize(("things", "x", "y"), [([SOFA_IN_THE_ROOM], -1, -2), ([], 5, 0)])
-def test_a_match_that_fades_from_close_by_is_kept_only_if_the_search_finds_no_better(things, x, y):
+@pytest.mark.parametrize(
+    ("things", "end", "outcome"), [([SOFA_IN_THE_ROOM], (-1, -2), Outcome.ARRIVED), ([], (5, 0), Outcome.UNSURE)]
+)
+def test_a_match_that_fades_from_close_by_is_only_a_guess_if_the_search_finds_no_better(things, end, outcome):
     flat = Flat(("sofa", 5, 0), *things)
     update, nearest_m = flat.agent.language.update, [math.inf]
 
@@ -147,7 +149,8 @@ def test_a_match_that_fades_from_close_by_is_kept_only_if_the_search_finds_no_be
     flat.agent.language.update = fading
     record = flat.follow("go to the sofa", (2.5, 0, 0))
     assert min(nearest_m) < 1.1
-    assert ends_by(record, x, y)
+    assert record.stop.outcome is outcome
+    assert math.dist(record.path[-1], end) < 1.1
 
 
 @pytest.mark.parametrize("distance", ["four metres", "20 cm"])

@@ -67,7 +67,9 @@ def conclude(now: Situation, choice: Choice, stop: Stop) -> Choice:
         return failure("It has got there, but went into a place to avoid before it could tell what that was.")
     confidence = min(stop.confidence, progress.confidence)
     if confidence < FOUND:
-        return choice._replace(decision=Stop(Outcome.UNSURE, confidence), reason="It may have gone wrong on the way.")
+        guesses = tuple(replace(each, probability=min(each.probability, confidence)) for each in _guesses(now))
+        unsure = Stop(Outcome.UNSURE, confidence, stop.object_id, guesses=guesses)
+        return choice._replace(decision=unsure, reason="It may have gone wrong on the way.")
     return choice._replace(decision=replace(stop, confidence=confidence))
 
 
