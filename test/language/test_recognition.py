@@ -77,9 +77,9 @@ def test_the_same_thing_in_another_colour_is_no_match_even_as_a_last_resort(colo
     assert (scores.instances > FOUND).tolist() == (scores.last_resort > PLAUSIBLE).tolist() == fits
 
 
-@pytest.mark.parametrize(("sofas", "is_likely"), [(1, True), (3, False)])
-def test_if_its_room_is_never_made_out_only_a_thing_with_no_twin_is_the_one_meant(sofas, is_likely):
-    seen = on_a_floor([({"sofa": 1}, 5 * n, 0) for n in range(sofas)])
+@pytest.mark.parametrize(("xs", "is_likely"), [([2], True), ([2, 3.5], True), ([2, 7, 12], False)])
+def test_if_its_room_is_never_made_out_only_a_thing_with_no_twin_elsewhere_is_the_one_meant(xs, is_likely):
+    seen = on_a_floor([({"sofa": 1}, x, 0) for x in xs])
     scores = state_of("go to the sofa in the library", seen).subgoals[0]
     assert scores.instances.max() < FOUND
     assert (scores.last_resort.max() > FOUND) == is_likely

@@ -93,9 +93,11 @@ class Grounding:
         gain, ceiling = self._context(subgoal)
         of_its_kind = expit(self._recognised(subgoal).log_odds + np.maximum(gain, 0))
         fit, things = ceiling / max(ceiling.max(), _UNTOLD_FIT), [each.members for each in self._proposals(subgoal)]
-        claims, result = [(of_its_kind * fit)[each].max() for each in things], relevance.copy()
-        for members, own in zip(things, claims, strict=True):
-            share = fit[members] / (fit[members] + sum(claims) - own + OVERLOOKED_ODDS)
+        claims, result = np.array([(of_its_kind * fit)[each].max() for each in things]), relevance.copy()
+        centres = self.centres[[each[0] for each in things]]
+        # Things that stand together have the same room and neighbours, and so are no rivals.
+        for members, rivals in zip(things, (cdist(centres, centres) > _REACH_M[Relation.BESIDE]) @ claims, strict=True):
+            share = fit[members] / (fit[members] + rivals + OVERLOOKED_ODDS)
             result[members] = np.maximum(result[members], of_its_kind[members] * share)
         return result
 
