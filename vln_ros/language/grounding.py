@@ -13,7 +13,6 @@ from vln_ros.core.types import (
     FOUND,
     MAYBE_IN,
     OVERLOOKED_ODDS,
-    PLAUSIBLE,
     Action,
     Box,
     Landmark,
@@ -22,8 +21,8 @@ from vln_ros.core.types import (
     Subgoal,
     World,
     best_matches,
-    most_relevant,
 )
+from vln_ros.language.neighbours import FITS_PROB, REACH_M, standing
 from vln_ros.language.recognition import Recognised, Recognition
 from vln_ros.language.unseen import by_shape, is_any_room
 from vln_ros.models.evidence import Evidence
@@ -41,12 +40,8 @@ _WRONG_LOG_ODDS, _RIGHT_LOG_ODDS = -1.0, 2.0  # Of a room or a neighbour. A look
 _IN_ROOM_PROB = 0.35  # Against all the other kinds of room, this is a clear lead.
 _MISPLACED_PROB = 0.15  # That a thing is the one meant, though its room or its neighbour is wrong.
 _UNTOLD_FIT = 0.4  # If nothing at all fits better, the room or the neighbour has gone unrecognised.
-_FITS_PROB = 0.8  # A room or a neighbour that is this likely counts as certain.
 _USUAL_ROOM_PROB = 0.7  # That a room of the kind in which a thing belongs holds one.
-_SAME_THING_M = 0.3
-_REACH_M = {Relation.BESIDE: 2.2, Relation.NOT_NEAR: 1.8, Relation.NEAR: 3.3, Relation.OPPOSITE: 4.5}
 _OUTSKIRTS_PROB, _OUTSKIRTS_M = 0.45, 6.0  # Where a room ends is uncertain, so what lies near it fits a little.
-_AS_NEAR_M = 1.0  # "The nearest" is unlikely to be this much farther than another.
 _NARROWEST_GAP_M, _MIDWAY_M = 0.9, 0.55  # Of two things that one can be between, and how near to its middle.
 _KEEP_OFF_M = 0.9  # From the outline of a thing to avoid.
 _PLACE_M, _NAMED_ROOM_M = 1.5, 5.0  # How far a named place extends; one that is a room ends at its walls too.
@@ -96,7 +91,7 @@ class Grounding:
         claims, result = np.array([(of_its_kind * fit)[each].max() for each in things]), relevance.copy()
         centres = self.centres[[each[0] for each in things]]
         # Things that stand together have the same room and neighbours, and so are no rivals.
-        for members, rivals in zip(things, (cdist(centres, centres) > _REACH_M[Relation.BESIDE]) @ claims, strict=True):
+        for members, rivals in zip(things, (cdist(centres, centres) > REACH_M[Relation.BESIDE]) @ claims, strict=True):
             share = fit[members] / (fit[members] + rivals + OVERLOOKED_ODDS)
             result[members] = np.maximum(result[members], of_its_kind[members] * share)
         return result
@@ -205,7 +200,7 @@ class Grounding:
         if subgoal.not_room:
             context.append(1 - self._instances_in(subgoal.not_room))
         # Saturating first would let a perfect look-alike in the wrong place end the search.
-        worst = np.min([*context, np.full(len(self.centres), _FITS_PROB)], axis=0) / _FITS_PROB
+        worst = np.min([*context, np.full(len(self.centres), FITS_PROB)], axis=0) / FITS_PROB
         return gain, _MISPLACED_PROB + (1 - _MISPLACED_PROB) * worst
 
     def _proposals_for(self, subgoal: Subgoal) -> list[Proposal]:
@@ -258,7 +253,7 @@ class Grounding:
         gaps_m, middles = cdist(ours, theirs).ravel(), ((ours[:, None] + theirs) / 2).reshape(-1, 2)
         midway = cdist(middles, self._graph.positions[:, :2]) <= _MIDWAY_M
         # Two parts of one long thing have no floor between them.
-        is_gap = (gaps_m >= _NARROWEST_GAP_M) & (gaps_m <= _REACH_M[Relation.OPPOSITE]) & midway.any(axis=1)
+        is_gap = (gaps_m >= _NARROWEST_GAP_M) & (gaps_m <= REACH_M[Relation.OPPOSITE]) & midway.any(axis=1)
         return midway[is_gap & (gaps_m <= gaps_m[is_gap].min(initial=np.inf) + _NARROWEST_GAP_M)].any(axis=0)
 
     def _beside(self, other: Neighbour, landmark: Landmark) -> Array:
@@ -267,24 +262,8 @@ class Grounding:
         log_odds, centres = (
             (np.array([np.inf]), place.xy[None]) if place else (self._thing(other.landmark), self.centres)
         )
-        # Judged against the best sighting too, since some things never stand out from their rivals.
-        fit = expit((log_odds - np.clip(log_odds.max() - 2, -1.5, 1)) / 0.5)
-        best = most_relevant(fit)
-        apart_m = cdist(self.centres, centres[best])
-        if other.relation in (Relation.NEAREST, Relation.FARTHEST):
-            gaps_m = np.where(fit[best] >= _FITS_PROB * fit.max(), apart_m, np.inf).min(axis=1)
-            own_log_odds = self._thing(landmark)
-            gaps_m *= 1 if other.relation is Relation.NEAREST else -1
-            excess_m = np.maximum(gaps_m - gaps_m[own_log_odds >= min(own_log_odds.max() - 2, 0)].min(), 0)
-            return fit.max() * np.exp(-((excess_m / _AS_NEAR_M) ** 2))
-        near = (fit[best] * np.exp(-((apart_m / _REACH_M[other.relation]) ** 3)) * (apart_m > _SAME_THING_M)).max(
-            axis=1
-        )
-        if other.relation is Relation.NOT_NEAR:
-            return 1 - near
-        if not place and other.landmark.kind != landmark.kind:  # One end of the neighbour is not beside its other end.
-            near *= 1 - fit * expit(log_odds - self._thing(landmark))
-        return np.maximum(near, PLAUSIBLE * expit(-log_odds.max()))
+        may_be_it = not place and other.landmark.kind != landmark.kind
+        return standing(other.relation, self.centres, self._thing(landmark), centres, log_odds, may_be_it)
 
 
 def _decided(share: Array) -> Array:

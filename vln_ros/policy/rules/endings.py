@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vln_ros.core.types import FOUND, Box, Guess, Mode, Outcome, Stop, SubgoalStatus, TargetKind
+from vln_ros.core.types import FOUND, Box, Guess, Outcome, Stop, SubgoalStatus, TargetKind
 from vln_ros.policy import coverage
 from vln_ros.policy.rules import arrival, exploring
 from vln_ros.policy.search import SAME_THING_M
@@ -22,26 +22,26 @@ def give_up(now: Situation) -> Choice:
         return failure("It has found no way to carry out this clause.")
     best, seen = now.best_match(), _share_seen(now)
     target, relevance = (best.instance.position, best.relevance) if best else (None, 0.0)
-    # The thing may also be one that the robot cannot get to.
-    likeliest = float(now.targets.relevance().max(initial=0)) if not now.search.refuted else relevance
+    likeliest = relevance if now.search.refuted else float(now.targets.relevance().max(initial=0))
     missed = 1 - seen * (1 - _missed_prob(now))
     confidence = (1 - likeliest / 2) * _ABSENT_PROB / (_ABSENT_PROB + (1 - _ABSENT_PROB) * missed)
-    reason = f"It has seen about {seen:.0%} of the floor, and the best match has a relevance of only {relevance:.2f}."
-    return failure(reason, confidence, target)
+    verdict = f"the best match has a relevance of only {likeliest:.2f}"
+    if likeliest > max(relevance, now.search.limits.min_relevance):
+        verdict = f"cannot get to the best match, of relevance {likeliest:.2f}"
+    return failure(f"It has seen about {seen:.0%} of the floor, and {verdict}.", confidence, target)
 
 
 def doubted(now: Situation, choice: Choice) -> Choice:
     """A stop beside a match that is likelier wrong than right is no arrival."""
     stop = choice.decision
-    is_arrival = isinstance(stop, Stop) and stop.outcome is Outcome.ARRIVED and now.progress.is_stop
-    if not (isinstance(stop, Stop) and is_arrival and stop.confidence < FOUND and choice.target is not None):
+    if not (isinstance(stop, Stop) and stop.outcome is Outcome.ARRIVED and now.progress.is_stop):
+        return choice
+    if stop.confidence >= FOUND or choice.target is None:
         return choice
     if stop.confidence < now.search.limits.min_relevance:
         return give_up(now)
     reason = f"It stands beside its best match, whose relevance is only {stop.confidence:.2f}."
-    return Choice(
-        Mode.DONE, Stop(Outcome.UNSURE, stop.confidence, stop.object_id, guesses=_guesses(now)), reason, choice.target
-    )
+    return choice._replace(decision=replace(stop, outcome=Outcome.UNSURE, guesses=_guesses(now)), reason=reason)
 
 
 def conclude(now: Situation, choice: Choice, stop: Stop) -> Choice:
