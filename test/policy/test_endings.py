@@ -51,3 +51,9 @@ def test_a_thing_right_beside_the_robot_is_examined_before_it_is_claimed():
     assert steps[0].state.subgoals[0].is_pending.any()
     assert not steps[-1].state.subgoals[0].is_pending.any()
     assert all(step.graph.mode is Mode.VERIFY for step in steps if step.decision == Look(()))
+
+
+def test_an_arrival_is_less_sure_for_a_landmark_on_the_way_that_never_showed():
+    stop = Flat(SOFAS[0]).follow("walk past the desk and stop at the sofa", (2, 0, 0)).stop
+    assert (stop.outcome, stop.confidence) == (Outcome.ARRIVED, pytest.approx(0.75, abs=0.02))
+    assert "was skipped" in stop.message

@@ -12,6 +12,7 @@ from vln_ros.policy.search import SAME_THING_M
 from vln_ros.policy.situation import WORTH_A_LOOK_PROB, Choice, Match, Situation, failure
 
 _MAX_GUESSES = 3
+_STILL_ON_THE_WAY_PROB = 0.75  # That the robot has kept to the way, though it left out a clause that describes it.
 _ABSENT_PROB = 0.3  # That what is asked for is not there, before any search.
 _MISSED_PROB, _MISSED_FROM_AFAR_PROB = 0.05, 0.2  # Of a thing on floor that was looked over, and only seen.
 _BEYOND = 3.0  # So much more floor lies beyond unseen floor than shows of it.
@@ -65,7 +66,8 @@ def conclude(now: Situation, choice: Choice, stop: Stop) -> Choice:
         return failure("It has reached the last landmark, but cannot tell that it came the way that it was told.")
     if keepout.was_entered(np.array(progress.trail)):
         return failure("It has got there, but went into a place to avoid before it could tell what that was.")
-    confidence = min(stop.confidence, progress.confidence)
+    left_out = sum(each in arrival.UNDONE for each in progress.statuses)
+    confidence = min(stop.confidence, progress.confidence) * _STILL_ON_THE_WAY_PROB**left_out
     if confidence < FOUND:
         guesses = tuple(replace(each, probability=min(each.probability, confidence)) for each in _guesses(now))
         unsure = Stop(Outcome.UNSURE, confidence, stop.object_id, guesses=guesses)
