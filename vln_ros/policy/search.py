@@ -120,9 +120,8 @@ class Search:
 
     @property
     def has_steps(self) -> bool:
-        return self.steps < max(
-            self.max_steps - _GOING_BACK_STEPS * self.floor_m2 / _LEAST_FLOOR_M2, self.max_steps / 2
-        )
+        going_back = _GOING_BACK_STEPS * self.floor_m2 / _LEAST_FLOOR_M2
+        return self.steps < max(self.max_steps - going_back, self.max_steps / 2)
 
     @property
     def spent(self) -> float:

@@ -33,7 +33,7 @@ class Targets:
         self._is_last_resort, self._enough = search.is_over, search.enough
         self._world, self._graph, self._scores = world, world.graph, scores
         self._routes, self._progress = routes, progress
-        self._centres = np.reshape([each.position[:2] for each in world.instances], (-1, 2))
+        self.centres = np.reshape([each.position[:2] for each in world.instances], (-1, 2))
         self._counted: dict[tuple[int, int, float, bool, Entry], Array] = {}
         self._back_m = np.zeros(len(self._graph))
         if len(scores) > 1:  # People describe short ways, so a route seldom doubles back.
@@ -85,7 +85,7 @@ class Targets:
             relevance = scores.instances * self._where_it_was_told(index, origin, fronts)
             is_beyond = origin.entry is Entry.DOOR  # All that is in the room lies ahead.
             origin = origin._replace(is_told=origin.is_told and not is_beyond)
-            self._counted[key] = counted(relevance, self._centres, scores.motion, origin, self._is_last_resort)
+            self._counted[key] = counted(relevance, self.centres, scores.motion, origin, self._is_last_resort)
         return self._counted[key]
 
     def frontier_value(self) -> Array:
@@ -202,7 +202,7 @@ class Targets:
         graph, motion, relevance = self._graph, self._scores[index].motion, self.relevance(index)
         best = best_matches(relevance)
         things = [self._world.instances[each] for each in best]
-        gaps_m = cdist(graph.positions[:, :2], self._centres[best]) - [each.size_m[:2].min() / 2 for each in things]
+        gaps_m = cdist(graph.positions[:, :2], self.centres[best]) - [each.size_m[:2].min() / 2 for each in things]
         is_too_near = gaps_m.min(axis=1, initial=np.inf) < (motion.distance_m or 0) - ASIDE_M
         gaps_m[graph.rooms[:, None] != [each.room for each in things]] += BESIDE_M
         short_m = max(motion.distance_m or _SHORT_OF_M, BESIDE_M)
@@ -212,7 +212,7 @@ class Targets:
         if motion.action is Action.STOP_SHORT:
             beside[is_too_near] = False
         if motion.action is Action.PASS and (origin := self._progress.origins.get(index)):
-            ways = self._centres[best] - origin.xy
+            ways = self.centres[best] - origin.xy
             lengths_m = np.maximum(np.linalg.norm(ways, axis=1), 1e-6)
             level = beside & ((graph.positions[:, :2] - origin.xy) @ ways.T / lengths_m >= lengths_m - LEVEL_M)
             beside = level if level.any() else beside

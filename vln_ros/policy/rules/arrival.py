@@ -112,8 +112,7 @@ def _holds_up(now: Situation, aim: Aim) -> bool:
 
 def _confidence(now: Situation, aim: Aim) -> float:
     """From beside it a thing shows in more detail but no longer whole, so what was known on the way still counts."""
-    centres = np.reshape([each.position[:2] for each in now.world.instances], (-1, 2))
-    is_part = np.linalg.norm(centres - aim.instance.position[:2], axis=1) < SAME_THING_M
+    is_part = np.linalg.norm(now.targets.centres - aim.instance.position[:2], axis=1) < SAME_THING_M
     relevance = float(now.targets.relevance()[is_part].max(initial=0))
     return max(relevance, (relevance + aim.stop.confidence) / 2)
 

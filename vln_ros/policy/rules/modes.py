@@ -133,10 +133,8 @@ def _approach(now: Situation, match: Match) -> Choice:
 def _inspect(now: Situation, match: Match) -> Choice | None:
     """A closer look at a match in doubt that it might bear out, and a second from another side if the doubt remains."""
     instance, relevance, spot, search = match.instance, match.relevance, match.spot, now.search
-    looks, hope = (
-        count_near(search.inspected, instance.position),
-        expit(logit(relevance) + _HOPE_LOG_ODDS * match.doubt),
-    )
+    looks = count_near(search.inspected, instance.position)
+    hope = expit(logit(relevance) + _HOPE_LOG_ODDS * match.doubt)
     wanted = (match.doubt >= _SOME_DOUBT) + (relevance >= PLAUSIBLE and match.doubt >= _MUCH_DOUBT)
     if looks >= wanted or hope < FOUND or (relevance < PLAUSIBLE and spot.distance_m >= _HANDY_M):
         return None
