@@ -1,7 +1,7 @@
 """Fit the odds that a match is right, and write them into the package. It takes about ten minutes on one core.
 
 The robot explores one generated building of each kind. Now and then its map is asked for every thing that such a
-building may hold, and each candidate is judged against the building's contents.
+building may hold, and for every kind of room that it has. Each answer is judged against the building's contents.
 """
 
 import json
@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from sim_bridge.buildings.building import Building, Design, generate_building
 from sim_bridge.buildings.catalogue import CATALOGUE
-from sim_bridge.buildings.programmes import PROGRAMMES, USES
+from sim_bridge.buildings.programmes import CORRIDOR, PROGRAMMES, USES
 from sim_bridge.mesh.drive import drive
 from sim_bridge.mesh.episodes import Episode
 from sim_bridge.mesh.robot import SimulatedRobot
@@ -23,21 +24,26 @@ from vln_ros.agent import Agent
 from vln_ros.bench.calibration import auc, calibration_error
 from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.record import StepRecord
-from vln_ros.core.types import Stop
+from vln_ros.core.types import Stop, World
 from vln_ros.models.calibration import WEIGHTS
 from vln_ros.models.evidence import Evidence
 from vln_ros.models.loading import load_text_encoder
 from vln_ros.models.matching import Matcher
 from vln_ros.models.proposals import proposals
+from vln_ros.models.rooms import RoomEvidence, Surroundings
 from vln_ros.models.second_look import SecondLook
 from vln_ros.perception.semantic_map import SemanticMap
 
 _FIRST_SEED = 10
-_SIDES_PX = 224, 224, 224, 448, 448  # Of the camera in each building.
+_SIDES_PX = 448, 448, 224, 448, 448  # Of the camera in each building.
 _ASKED_AT_STEPS = 8, 30  # And at the end.
 _CANDIDATES, _LEAST_LEAD = 3, -2.0
 _RIGHT_M, _WRONG_M = 0.35, 0.9  # From the thing's box. A stop between the two may or may not count.
-_RIDGE = 1.0
+_PLACES_A_ROOM, _LOOKED_AT_M2 = 8, 10.0  # A node is asked about if less floor than this is unseen from it.
+_APART_M = 2.0  # The robot would not stop at what is so near to a better candidate.
+_ABSENT_SHARE = 0.2  # Of what people ask for. Far more of the catalogue is absent from any one building.
+_RUNNER_UP = 0.3  # What each candidate counts for against the one before. The robot acts on the best.
+_RIDGE, _DRAWS = 1.0, 100_000
 _DOUBTS = "range", "cut off", "disagreement"  # These may only lower the odds, or a poor camera would raise them.
 
 
@@ -45,6 +51,7 @@ class Candidate(NamedTuple):
     building: str
     cues: dict[str, dict[str, float]]
     is_right: bool
+    weight: float = 1.0
 
 
 def questions(building: Building) -> Iterator[tuple[str, Array]]:
@@ -59,17 +66,37 @@ def questions(building: Building) -> Iterator[tuple[str, Array]]:
 
 def candidates(building: Building, built: SemanticMap, matcher: Matcher) -> Iterator[Candidate]:
     evidence = Evidence(matcher, built.instances(), floor_z=0.0)
-    for phrase, boxes in questions(building):
+    asked = list(questions(building))
+    absent = sum(not len(boxes) for _, boxes in asked) / len(asked)
+    for phrase, boxes in asked:
+        weight = (1 - _ABSENT_SHARE) / (1 - absent) if len(boxes) else _ABSENT_SHARE / absent
         cues = evidence.cues(phrase)
         ranking = np.where(cues["lead"] >= _LEAST_LEAD, cues["lead"], -np.inf)
         things = proposals(ranking, evidence.positions, evidence.sizes_m, _CANDIDATES)
-        for thing, close_up in zip(things, built.close_ups([each.box for each in things]), strict=True):
+        gaps_m = cdist(*[np.reshape([each.box.position for each in things], (-1, 3))] * 2)
+        things = [each for rank, each in enumerate(things) if (gaps_m[rank, :rank] > _APART_M).all()]
+        close_ups = built.close_ups([each.box for each in things])
+        for rank, (thing, close_up) in enumerate(zip(things, close_ups, strict=True)):
             point = evidence.positions[best := thing.members[0]]
             gap_m = np.linalg.norm(point - point.clip(boxes[:, 0], boxes[:, 1]), axis=1).min(initial=np.inf)
             if close_up.crops and not _RIGHT_M <= gap_m < _WRONG_M:
                 first = {name: float(values[best]) for name, values in cues.items()}
                 second = {name: float(value) for name, value in SecondLook(matcher, close_up).cues(phrase).items()}
-                yield Candidate(building.design.name, {"first": first, "second": first | second}, gap_m < _RIGHT_M)
+                looks = {"first": first, "second": first | second}
+                yield Candidate(building.design.name, looks, gap_m < _RIGHT_M, weight * _RUNNER_UP**rank)
+
+
+def places(building: Building, world: World, matcher: Matcher) -> Iterator[Candidate]:
+    """Some nodes of each room, against each name of a room in the building."""
+    graph, rooms, rng = world.graph, building.plan.rooms, np.random.default_rng(0)
+    points, is_seen = graph.positions[:, :2], graph.unseen_m2.sum(axis=1) < _LOOKED_AT_M2
+    nodes = [rng.permutation(np.flatnonzero(is_seen & room.contains(points)))[:_PLACES_A_ROOM] for room in rooms]
+    evidence = RoomEvidence(Surroundings(matcher, Evidence(matcher, world.instances), True), points, graph.rooms)
+    for name in sorted({name for room in rooms if room.kind != CORRIDOR for name in USES[room.kind].names}):
+        cues = evidence.cues(name)
+        for room, node in ((room, node) for room, own in zip(rooms, nodes, strict=True) for node in own):
+            is_right = room.kind != CORRIDOR and name in USES[room.kind].names
+            yield Candidate(building.design.name, {"room": {cue: cues[cue][node] for cue in cues}}, is_right)
 
 
 def survey(design: Design, settings: Settings, agent: Agent, matcher: Matcher) -> list[Candidate]:
@@ -78,33 +105,40 @@ def survey(design: Design, settings: Settings, agent: Agent, matcher: Matcher) -
     def ask(step: StepRecord) -> None:
         if step.graph.step in _ASKED_AT_STEPS or isinstance(step.decision, Stop):
             found.extend(candidates(building, agent.perception.map, matcher))
+            world = agent.perception.observe(step.graph.episode, step.graph.step, step.pose)
+            found.extend(places(building, world, matcher))
 
     start = Pose(*building.starts(building.plan.rooms[0].box)[0])
     robot = SimulatedRobot(building.scene, settings.robot, settings.sim)
     drive(agent, robot, Episode(design.name, "explore", start), False, ask)
-    print(f"{design.name}: {len(found)} candidates, {sum(each.is_right for each in found)} right", flush=True)
+    print(f"{design.name} has been explored", flush=True)
     return found
 
 
-def fitted(names: list[str], cues: Array, is_right: Array) -> Array:
-    """The weights of a logistic regression. The first is the bias."""
+def fitted(names: list[str], cues: Array, is_right: Array, counts: Array) -> Array:
+    """The weights of a logistic regression, in which each row `counts` for so much. The first is the bias."""
 
     def loss(weights: Array) -> float:
         log_odds = cues @ weights
-        return float((np.logaddexp(0, log_odds) - is_right * log_odds).sum() + _RIDGE * (weights[1:] ** 2).sum())
+        return float(counts @ (np.logaddexp(0, log_odds) - is_right * log_odds) + _RIDGE * (weights[1:] ** 2).sum())
 
     return minimize(loss, np.zeros(len(names)), bounds=[(None, 0 if name in _DOUBTS else None) for name in names]).x
 
 
-def weights_for(look: str, found: list[Candidate]) -> dict[str, float]:
+def weights_for(question: str, found: list[Candidate]) -> dict[str, float]:
     """Also prints how well weights from the other buildings do in each."""
-    cues = np.array([[1, *each.cues[look].values()] for each in found])
+    found = [each for each in found if question in each.cues]
+    cues = np.array([[1, *each.cues[question].values()] for each in found])
     is_right, buildings = np.array([each.is_right for each in found]), np.array([each.building for each in found])
-    names, probs = ["bias", *found[0].cues[look]], np.zeros(len(found))
+    counts = np.array([each.weight for each in found])
+    names, probs = ["bias", *found[0].cues[question]], np.zeros(len(found))
     for is_here in (buildings == name for name in set(buildings)):
-        probs[is_here] = expit(cues[is_here] @ fitted(names, cues[~is_here], is_right[~is_here]))
-    print(f"{look} look: AUC {auc(probs, is_right):.3f}, calibration error {calibration_error(probs, is_right):.3f}")
-    return dict(zip(names, fitted(names, cues, is_right).round(3).tolist(), strict=True))
+        probs[is_here] = expit(cues[is_here] @ fitted(names, cues[~is_here], is_right[~is_here], counts[~is_here]))
+    drawn = np.random.default_rng(0).choice(len(found), _DRAWS, p=counts / counts.sum())
+    probs, are_right = probs[drawn], is_right[drawn]
+    scores = f"AUC {auc(probs, are_right):.3f}, calibration error {calibration_error(probs, are_right):.3f}"
+    print(f"{question}: {len(found)} candidates, {is_right.sum()} right; {scores}")
+    return dict(zip(names, fitted(names, cues, is_right, counts).round(3).tolist(), strict=True))
 
 
 def main() -> None:
@@ -113,7 +147,8 @@ def main() -> None:
     for seed, (kind, side_px) in enumerate(zip(PROGRAMMES, _SIDES_PX, strict=True), _FIRST_SEED):
         settings = base.changed({"sim.image_width_px": side_px, "sim.image_height_px": side_px})
         found += survey(Design(kind, "small", seed), settings, agent, matcher)
-    WEIGHTS.write_text(json.dumps({look: weights_for(look, found) for look in found[0].cues}, indent=1) + "\n")
+    weights = {question: weights_for(question, found) for question in ("first", "second", "room")}
+    WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
 
 
 if __name__ == "__main__":

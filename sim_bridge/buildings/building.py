@@ -78,6 +78,10 @@ class Building:
     def floor(self) -> Floor:
         return Floor.of_scene(self.scene, RobotSettings())
 
+    @cached_property
+    def planner(self) -> Planner:
+        return Planner(self.floor, RobotSettings().radius_m)
+
     def places(self, box: Array, clearance_m: float = 0.0) -> Array:
         """[N, 2] the floor in a [2, 2] box that can be driven to from the corridors, where it has this much room."""
         (bottom, top), (left, right) = self.floor.cells(box)
@@ -109,7 +113,7 @@ class Building:
 
     @cached_property
     def _reachable(self) -> Array:
-        areas = Planner(self.floor, RobotSettings().radius_m).areas
+        areas = self.planner.areas
         return areas == areas[self.floor.cells(self.plan.doorways[0].box.mean(axis=0))]
 
 

@@ -30,7 +30,7 @@ each_design = pytest.mark.parametrize("design", DESIGNS, ids=lambda design: desi
 
 @cache
 def episodes(design):
-    return [make_episode(built(design), number) for number in range(30)]
+    return [make_episode(built(design), number) for number in range(3 * len(MAKERS))]
 
 
 @pytest.mark.parametrize("kind", PROGRAMMES)
@@ -80,7 +80,7 @@ def test_every_thing_that_fits_is_a_goal_and_no_other(design):
     for kind, task in episodes(design):
         assert building.floor.clearance_m[building.floor.cells(task.start.xy)] > 0.4
         assert not re.search(r"[{}]|  ", task.instruction)
-        if kind in ("turn", "door", "end"):
+        if kind in ("turn", "door", "end", "tour"):
             continue
         if kind == "room":
             rooms = [room for room in building.plan.rooms if task.meaning in getattr(USES.get(room.kind), "names", ())]
@@ -196,6 +196,27 @@ def test_routes_lead_to_their_goals(design):
                     things = [each for each in building.things if each.room is room and each.serves_as(step)]
                     assert_are_beside(task.goals, things if room else [walker.first(step)])
         assert all(math.dist(via, point) < 1.8 for via, point in zip(task.via, passed, strict=True))
+
+
+@each_design
+def test_a_tour_passes_what_it_names_and_no_look_alike_of_its_goal(design):
+    building = built(design)
+    tours = [task for kind, task in episodes(design) if kind == "tour"]
+    assert tours
+    for task in tours:
+        *steps, goal = task.meaning.split("; ")
+        path = building.planner.plan(task.start.xy, building.planner.closest(task.start.xy, task.goals), 0.0)
+        (near,) = [each for each in building.things if each.serves_as(goal) and each.distance_m(path).min() < 5]
+        assert_are_beside(task.goals, [near])
+        passed = [step.removeprefix("past ") for step in steps if step.startswith("past ")]
+        for kind, via in zip(passed, task.via, strict=True):
+            assert min(each.distance_m(via[None])[0] for each in building.things if each.kind == kind) < 1.3
+        if entered := [step.removeprefix("into ") for step in steps if step.startswith("into ")]:
+            assert near.room.kind == "corridor" or entered[-1] in USES[near.room.kind].names
+        opening = {"left": 1, "right": -1, "turn round": 2}.get(steps[0], 0)
+        if steps[0] != "out" and steps[1] != "out" and not steps[1].startswith("into"):
+            yaw = task.start.yaw + opening * math.pi / 2
+            assert (path[60] - path[0]) @ (math.cos(yaw), math.sin(yaw)) > 0
 
 
 def test_a_building_has_every_kind_of_instruction_in_many_wordings():

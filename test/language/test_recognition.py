@@ -40,6 +40,42 @@ def test_a_thing_that_no_home_has_is_a_rival_too():
     assert relevance[0] < PLAUSIBLE < 0.9 < relevance[1]
 
 
+@pytest.mark.parametrize(("asked", "fits"), [("table", True), ("tables", True), ("cabinet", False)])
+def test_a_sort_of_thing_answers_to_its_general_name(asked, fits):
+    seen = on_a_floor([({"desk": 1}, 2, 0)])
+    assert (state_of(f"go to the {asked}", seen).subgoals[0].instances[0] > FOUND) == fits
+
+
+def test_a_size_that_the_model_cannot_see_does_not_lose_the_thing():
+    assert state_of("go to the long table", on_a_floor([({"table": 1}, 2, 0)])).subgoals[0].instances[0] > 0.9
+
+
+def test_being_the_nearest_makes_nothing_more_of_a_kind():
+    seen = on_a_floor([({"piano": 1, "forklift": 1.35}, 2, 0), ({"sofa": 1}, 3, 0)])
+    plain, nearest = (state_of(f"go to the piano{more}", seen).subgoals[0] for more in ("", " nearest the sofa"))
+    assert 0.02 < nearest.instances[0] <= plain.instances[0] < FOUND
+
+
+def test_a_large_neighbour_is_near_by_its_edge():
+    seen = on_a_floor([({"desk": 1}, 0, 0), ({"bed": 1}, 2.4, 0)])
+    large = replace(seen, instances=(seen.instances[0], replace(seen.instances[1], size_m=np.array([2, 2, 0.5]))))
+    far, near = (state_of("go to the desk next to the bed", each).subgoals[0].instances[0] for each in (seen, large))
+    assert far < FOUND < 0.8 < near
+
+
+def test_a_neighbour_gets_a_close_up_too():
+    seen = on_a_floor([({"desk": 1}, 0, 0), ({"bed": 1}, 1.5, 0), ({"sofa": 1}, 5, 0)])
+    assert [box.position[0] for box in state_of("go to the desk next to the bed", seen).to_examine] == [0, 1.5]
+
+
+def test_a_room_must_stand_out_from_the_style_of_the_whole_building():
+    def lounge_prob(elsewhere):
+        things = [({"living room": 1, "kitchen": 1.1}, 0, 0), *((elsewhere, x, 0) for x in (20, 30, 40))]
+        return state_of("go to the living room", on_a_floor(things)).subgoals[0].instances[0]
+
+    assert lounge_prob({"living room": 1, "bedroom": 0.5}) < PLAUSIBLE < 0.8 < lounge_prob({"bedroom": 1})
+
+
 def test_a_close_up_bears_out_a_match_or_overturns_it():
     seen = on_a_floor([({"piano": 1, "forklift": 1.2}, 2, 0)])
     first = state_of("go to the piano", seen).subgoals[0]

@@ -126,7 +126,7 @@ def cases(table):
     the post room has a trolley. Take me to it => go to the trolley in the post room
     in dispatch there's a scale. Wait next to it => go to the scale in the dispatch
     where's the bench that's in the gym? Lead the way => go to the bench in the gym
-    go to the nurses' station, then to the charging station => enter the nurses station; go to the charging station
+    go to the nurses' station, then to the charging station => go to the nurses station; go to the charging station
     go to the loading bay and find a drum => enter the loading bay; go to the drum in the loading bay
     go to radiology => enter the radiology
     go to the plant in the pot => go to the plant
@@ -147,6 +147,19 @@ def cases(table):
     stop outside the next door on your right => go to the 1st door on the right
     turn right as you come out of this room and go 2 m => leave the room; turn 90° right; drive 2 m
     enter the hall, take the door, find a sink => enter the hall; pass the door in the hall; go to the sink
+    follow the aisle between the shelves to the end, and wait by the till => go to the corridor end; go to the till
+    keep going to the far wall => go to the corridor end
+    stop at the open door on your left => go to the door on the left
+    go through the double doors at the end of the hall => pass the last doors
+    go to the double doors => go to the double doors
+    continue past three doors on your left and stop at the fourth => go to the 4th door on the left
+    stop outside the third room on the right => go to the 3rd door on the right
+    go through the door behind you and find a bed => turn 180° left; pass the door; go to the bed
+    with the desk on your right, go to the sofa => go to the sofa
+    go down the main corridor for ten metres => drive 10 m
+    follow the corridor round to the lift => pass the corridor; go to the lift
+    go to the sink in the room with the bathtub => go to the sink near the bathtub
+    go to the restrooms => enter the restrooms
     go left, and it's the second door => turn 90° left; go to the 2nd door
     """),
 )

@@ -4,7 +4,7 @@ from toy_stages import ToyText
 
 from vln_ros.models.loading import load_text_encoder
 from vln_ros.models.settings import ModelSettings
-from vln_ros.models.vocabulary import COLOURS, ROOMS, SURFACES, TEXTS, THINGS
+from vln_ros.models.vocabulary import COLOURS, ROOMS, SORTS, SURFACES, TEXTS, THINGS
 from vln_ros.models.vocabulary.vectors import PACKAGED, vocabulary_vectors
 
 
@@ -20,6 +20,10 @@ class Counting:
 @pytest.mark.parametrize("names", [SURFACES + THINGS, ROOMS, COLOURS])
 def test_no_name_counts_twice(names):
     assert sorted(names) == sorted({name.strip().lower() for name in names} - {""})
+
+
+def test_every_sort_is_in_the_vocabulary():
+    assert set().union(*SORTS.values()) <= {*SURFACES, *THINGS, *ROOMS}
 
 
 def test_the_packaged_vectors_are_the_default_models_and_spare_it_the_work():

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 from toy_flat import Flat
@@ -24,6 +26,16 @@ def test_a_low_thing_in_the_place_of_a_tall_one_is_no_wall(is_still_tall):
     front = grid.window(grid.cell(np.array([3.65, -0.15])), np.array([3, 3]))
     assert (front.states == BLOCKED).any()
     assert front.walls.any() == is_still_tall
+
+
+def test_no_wall_is_guessed_across_a_gap_whose_floor_has_shown():
+    flat = Flat(has_ceiling=True)
+    flat.robot.place(Pose(0.6, -2.0, math.pi / 2))  # It looks along the wall, and sees nothing through the door.
+    flat.agent.see(flat.robot.capture(), flat.robot.pose)
+    graph = flat.agent.perception.observe(0, 0, flat.robot.pose).graph
+    westwards_m2 = graph.unseen_m2[:, 9:15].sum(axis=1)
+    assert westwards_m2[graph.nearest(np.array([0.5, 1]))] > 4
+    assert westwards_m2[graph.nearest(np.array([0.5, -1]))] < 1
 
 
 def test_floor_under_a_lintel_is_a_sill_and_that_under_a_ceiling_is_not():

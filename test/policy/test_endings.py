@@ -45,6 +45,33 @@ def test_not_found_is_as_sure_as_the_search_was_thorough():
     assert brief.confidence < 0.6 < 0.8 < whole.confidence < 0.95
 
 
+def test_someone_who_tells_the_way_is_seldom_wrong_that_the_thing_is_there():
+    asked, told = (
+        Flat(("desk", 5, 1)).follow(text, (3, 0, 0)).stop for text in ("find a sofa", "pass the desk and find a sofa")
+    )
+    assert asked.outcome is told.outcome is Outcome.NOT_FOUND
+    assert told.confidence < 0.6 < 0.8 < asked.confidence
+
+
+def test_a_weak_match_is_faced_from_close_by_before_the_robot_gives_up():
+    flat = Flat(SOFAS[1])
+    update = flat.agent.language.update
+
+    def weak(*given):
+        state = update(*given)
+        (scores,) = state.subgoals
+        relevance = 0.12 * scores.instances
+        scores = replace(scores, instances=relevance, last_resort=relevance, doubts=scores.doubts + 0.1)
+        return replace(state, subgoals=(scores,))
+
+    flat.agent.language.update = weak
+    record = flat.follow("go to the sofa", (2, 0, 0))
+    looks = [step.graph.target[:2] for step in record.steps if step.graph.mode is Mode.INSPECT]
+    assert record.stop.outcome is Outcome.NOT_FOUND
+    assert looks
+    assert np.linalg.norm(np.array(looks) - SOFAS[1][1:], axis=1).max() < 0.5
+
+
 def test_a_thing_right_beside_the_robot_is_examined_before_it_is_claimed():
     steps = Flat(("sofa", 5, 0)).follow("go to the sofa", (4.2, 0, 0)).steps
     assert steps[-1].decision.outcome is Outcome.ARRIVED

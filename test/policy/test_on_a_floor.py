@@ -177,7 +177,7 @@ def test_a_way_that_the_base_refuses_is_tried_only_once_more():
     assert any(node.status is NodeStatus.BLOCKED for node in record.steps[-1].graph.nodes)
 
 
-@pytest.mark.parametrize(("doubt", "looks"), [(0.6, ["closer", "second"]), (0.3, ["closer"]), (0.1, [])])
+@pytest.mark.parametrize(("doubt", "looks"), [(0.6, ["closer", "second"]), (0.15, ["closer"]), (0.1, [])])
 def test_a_fair_match_gets_as_many_looks_as_the_doubt_about_it_calls_for(doubt, looks):
     flat = Flat(("sofa", 5, 0))
     update = flat.agent.language.update

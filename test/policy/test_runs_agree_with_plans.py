@@ -142,7 +142,7 @@ def test_there_is_no_arrival_past_a_stop_that_does_not_exist():
 
 
 def test_a_stop_out_of_sight_is_searched_for_but_a_landmark_of_the_way_may_go_unseen():
-    flat = Flat(SOFA, ("desk", -1, -2))
+    flat = Flat(SOFA, ("desk", -1, -2), **{"language.patience_m": 3})
     visited = flat.follow(plan(reach("desk"), reach("sofa")), (2, -1, 0))
     assert ends_by(visited, 5, 1.5)
     assert nearest_m(visited, -1, -2) < 1.1

@@ -84,11 +84,8 @@ class DrawnFloor:
             name = subgoal.landmark.phrase if subgoal.landmark else ""
             relevance = np.array([0.95 * (each.id == name) for each in world.instances], np.float32)
             nodes = zeros + (0.5 if name == "room" else by_shape(name, world.graph))
-            scores.append(
-                SubgoalScores(
-                    motion, float(relevance.max()), relevance, relevance, 0 * relevance, relevance < 0, nodes, zeros
-                )
-            )
+            of_instances = relevance, relevance, 0 * relevance, relevance < 0
+            scores.append(SubgoalScores(motion, float(relevance.max()), *of_instances, nodes, zeros, zeros))
         probs = np.eye(len(scores))[self.policy.graph().active]
         spans = tuple(each.span for each in plan.subgoals)
         return InstructionState(1, world.step, plan.tokens, spans, probs, zeros, zeros, tuple(scores))

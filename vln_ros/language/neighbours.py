@@ -1,7 +1,8 @@
 """Whether one thing stands to another as a clause says: beside it, opposite it, nearest to it."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from vln_ros.core.geometry import Array
@@ -10,32 +11,46 @@ from vln_ros.core.types import PLAUSIBLE, Relation, most_relevant
 FITS_PROB = 0.8
 """A room or a neighbour that is this likely counts as certain."""
 
-REACH_M = {Relation.BESIDE: 2.2, Relation.NOT_NEAR: 1.8, Relation.NEAR: 3.3, Relation.OPPOSITE: 4.5}
-
+_REACH_M = {Relation.BESIDE: 1.8, Relation.NOT_NEAR: 1.4, Relation.NEAR: 3.0, Relation.OPPOSITE: 4.2}  # Of the gap.
+_LARGEST_M = 2.0  # A longer instance is a wall or a floor that has borrowed a thing's look.
 _SAME_THING_M = 0.3
 _AS_NEAR_M = 1.0  # "The nearest" is unlikely to be this much farther than another.
+_SETTLED_M, _UNSETTLED_PROB = (1.5, 4.5), 0.55
 
 
-def standing(relation: Relation, centres: Array, own: Array, others: Array, theirs: Array, may_be_it: bool) -> Array:
-    """[O] from 0 to 1, whether each instance stands so to the neighbour.
+class Things(NamedTuple):
+    """[N, 2] centres and extents, seen from above, and the [N] log-odds that each is of some kind."""
+
+    centres: Array
+    sizes_m: Array
+    log_odds: Array
+
+
+def standing(relation: Relation, things: Things, others: Things, may_be_it: bool) -> Array:
+    """[O] from 0 to 1, whether each instance stands so to the neighbour. For `NOT_NEAR`, whether it is near.
 
     Args:
-        centres, own: [O, 2] of the instances, and [O] the log-odds that each is the landmark.
-        others, theirs: [N, 2] and [N], the same for the neighbour.
+        things, others: The instances as the landmark, and what may be the neighbour.
         may_be_it: Whether those are the same instances, and the neighbour is another kind of thing.
     """
+    own, theirs = things.log_odds, others.log_odds
     # Judged against the best sighting too, since some things never stand out from their rivals.
-    fit = expit((theirs - np.clip(theirs.max() - 2, -1.5, 1)) / 0.5)
+    fit = expit((theirs - np.clip(theirs.max() - 2, -1.5, 0)) / 0.6)
     best = most_relevant(fit)
-    apart_m = cdist(centres, others[best])
+    offsets_m = np.abs(things.centres[:, None] - others.centres[best])
+    halves_m = (np.minimum(things.sizes_m, _LARGEST_M / 2)[:, None] + np.minimum(others.sizes_m[best], _LARGEST_M)) / 2
+    apart_m = np.linalg.norm(np.maximum(offsets_m - halves_m, 0), axis=2)
     if relation in (Relation.NEAREST, Relation.FARTHEST):
         gaps_m = np.where(fit[best] >= FITS_PROB * fit.max(), apart_m, np.inf).min(axis=1)
+        # Far from the neighbour, a nearer one may well be yet to find.
+        is_settled = np.interp(gaps_m, _SETTLED_M, (1, _UNSETTLED_PROB)) if relation is Relation.NEAREST else 1
         gaps_m *= 1 if relation is Relation.NEAREST else -1
         excess_m = np.maximum(gaps_m - gaps_m[own >= min(own.max() - 2, 0)].min(), 0)
-        return fit.max() * np.exp(-((excess_m / _AS_NEAR_M) ** 2))
-    near = (fit[best] * np.exp(-((apart_m / REACH_M[relation]) ** 3)) * (apart_m > _SAME_THING_M)).max(axis=1)
+        return fit.max() * is_settled * np.exp(-((excess_m / _AS_NEAR_M) ** 2))
+    is_another = np.linalg.norm(offsets_m, axis=2) > _SAME_THING_M
+    near = (fit[best] * np.exp(-((apart_m / _REACH_M[relation]) ** 3)) * is_another).max(axis=1)
     if relation is Relation.NOT_NEAR:
-        return 1 - near
+        return near
     if may_be_it:  # One end of the neighbour is not beside its other end.
         near *= 1 - fit * expit(theirs - own)
     return np.maximum(near, PLAUSIBLE * expit(-theirs.max()))

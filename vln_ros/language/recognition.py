@@ -17,7 +17,7 @@ from vln_ros.models.proposals import SURROUNDINGS_M
 from vln_ros.models.second_look import SecondLook
 from vln_ros.models.vocabulary import COLOURS
 
-_ATTRIBUTE_LOG_ODDS = (-3.0, 1.5)  # What "wooden" can take from "table", or add to it.
+_ATTRIBUTE_LOG_ODDS = 0.8  # The most that "wooden" or "long" takes from "table", or adds. The model is poor at those.
 _COLOUR_SHARPNESS = 2.0
 _SHADES = {"gray": "grey", "silver": "grey", "gold": "yellow"}
 _MOST_PROB = 1 - 1e-6
@@ -69,8 +69,7 @@ class Recognition:
             both = np.exp(log_expit(log_odds) + log_expit(_COLOUR_SHARPNESS * is_coloured))
             log_odds = logit(both.clip(1 - _MOST_PROB, _MOST_PROB))
         elif landmark.phrase != kind:
-            gain = evidence.thing(landmark.phrase) - evidence.thing(kind)
-            log_odds += np.clip(gain, *_ATTRIBUTE_LOG_ODDS)
+            log_odds += _ATTRIBUTE_LOG_ODDS * np.tanh(evidence.fits.gain(landmark.phrase, kind) / 2)
         return Recognised(log_odds, doubts)
 
 

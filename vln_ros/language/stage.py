@@ -66,6 +66,7 @@ class GroundedLanguage:
                 "last_resort": grounding.last_resort(each, relevance),
                 "doubts": grounding.doubts(each) * (self._settings.uncertainty_weight > 0),
                 "nodes": grounding.nodes(each),
+                "in_its_room": grounding.in_its_room(each),
                 "frontier_value": value.of(subgoals[index:]),
             }
             arrays = {name: array.astype(np.float32) for name, array in arrays.items()}

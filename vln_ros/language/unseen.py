@@ -7,6 +7,7 @@ from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, way_of
 from vln_ros.core.types import Action, Motion, NavigationGraph, Subgoal, TargetKind, World
 
 _ANY_ROOM = frozenset({"room", "area"})
+_WAYS_OUT = DOORS | {"opening", "entrance", "arch"}
 _CORRIDOR_PROB = 0.8  # An aisle or a narrow room has the same shape.
 
 
@@ -27,7 +28,10 @@ def resolved(subgoal: Subgoal, world: World) -> tuple[Subgoal, Motion, Pose | No
         # A shut door shows only by its looks.
         looks = Subgoal(subgoal.span, subgoal.action, landmark, ordinal=subgoal.ordinal, side=subgoal.side)
         return looks if landmark.phrase in DOORS else nothing, replace(motion, target=way), None
-    if landmark.phrase in DOORS and subgoal.action is Action.PASS and not (subgoal.beside or world.graph.is_discrete):
+    passes = subgoal.action is Action.PASS and not world.graph.is_discrete
+    if passes and landmark.phrase in CORRIDORS:
+        subgoal = replace(subgoal, turn_rad=subgoal.turn_rad or 0.0)  # "Go down the hall" is said to one who faces it.
+    elif passes and landmark.phrase in _WAYS_OUT and not subgoal.beside:
         subgoal = replace(subgoal, action=Action.LEAVE, landmark=replace(landmark, phrase="room", is_room=True))
     elif is_any_room(landmark.phrase):
         subgoal = replace(subgoal, action=Action.LEAVE)  # To enter it is to leave this one.

@@ -15,9 +15,9 @@ Cues = Mapping[str, Array]
 """By name, each [N] or a scalar."""
 
 
-def calibrated(look: str, cues: Cues) -> Array:
-    """The log-odds after the `first` look, which is the map's, or after the `second`, which is a close-up."""
-    weights = _weights()[look]
+def calibrated(question: str, cues: Cues) -> Array:
+    """The log-odds of a kind of `room`, or of a thing after the map's `first` look or a `second`, close-up one."""
+    weights = _weights()[question]
     return np.asarray(weights["bias"] + sum(weights[name] * values for name, values in cues.items()))
 
 

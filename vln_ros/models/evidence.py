@@ -1,8 +1,8 @@
 """What a set of seen objects says about a phrase, each object backed by its neighbours."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -17,9 +17,7 @@ from vln_ros.models.matching import Fits, Matcher
 _NO_EVIDENCE = -5.0  # The log-odds of something that has not been seen well enough to say.
 _PRIOR_SUPPORT = 0.3  # How much looking it takes to move halfway from that.
 _PROMINENCE, _USUAL_PROMINENCE, _CROWD = 0.5, 8.0, 20  # Standing out says something only among many.
-_ROOM_SUPPORT, _WHOLE_ROOM = 0.3, 1.5
-_THING_M, _ROOM_M = 0.3, 1.5
-_BARE_SAY, _THROUGH_WALLS = 0.05, 0.05
+_THING_M = 0.3
 _GOOD_RANGE_M, _WELL_SEEN_SUPPORT = 3.0, 1.0
 _FLAT_M, _FLAT_PENALTY = 0.12, 4.0
 _LIES_FLAT = ("rug", "carpet", "mat", "floor")
@@ -31,6 +29,7 @@ class Evidence:
     Attributes:
         positions, sizes_m, features: [O, 3], [O, 3] and [O, D].
         rooms: [O] as in `Instance`.
+        say: [O] how much each counts, by how well it was seen.
         doubts: [O] from 0 to 1. They are high for what was seen little, from afar, or looked different each time.
         cues: From a phrase to what speaks for it at each.
     """
@@ -41,17 +40,17 @@ class Evidence:
         """`uncertainty_weight` is the share of its say that an object loses at full semantic uncertainty."""
         self.features = np.array([each.feature for each in objects], np.float32).reshape(-1, matcher.things.shape[1])
         self.fits = Fits(matcher, self.features)
-        self._in_room, self.cues = cache(self.fits.in_room), cache(self._cues)
+        self.cues = cache(self._cues)
         self.positions = np.array([each.position for each in objects]).reshape(-1, 3)
         self.sizes_m = np.array([each.size_m for each in objects]).reshape(-1, 3)
         support, uncertainty = np.reshape([(each.support, each.uncertainty) for each in objects], (-1, 2)).T
-        self._say = support**0.5 * (1 - uncertainty_weight * uncertainty)
+        self.say = support**0.5 * (1 - uncertainty_weight * uncertainty)
         self._too_far = np.log(np.maximum(np.array(list(map(_range_m, objects))) / _GOOD_RANGE_M, 1))
         self.doubts = 1 - np.tanh(support / _WELL_SEEN_SUPPORT) * (1 - uncertainty) * np.exp(-self._too_far)
         # A bare floor takes on the meaning of whatever else is in the picture.
         self._flat = self.positions[:, 2] + self.sizes_m[:, 2] / 2 < floor_z + _FLAT_M
         self.rooms = np.array([each.room for each in objects], int)
-        self._neighbours = _kernel(self.positions, self.positions, _THING_M)
+        self._neighbours = kernel(self.positions, self.positions, _THING_M)
         # What is only remembered does not back what is in sight, which may have taken its place.
         sightings, pairs = np.array([each.sighting for each in objects], int), self._neighbours
         backed, backing = sightings[pairs.row], sightings[pairs.col]
@@ -63,36 +62,8 @@ class Evidence:
 
     def has_colour(self, colour: str, log_odds: Array) -> Array:
         """[O] log-odds, judged by the neighbours that are most surely the thing, given [O] log-odds of that."""
-        say = self._say * expit(log_odds) ** 2 + 1e-12
+        say = self.say * expit(log_odds) ** 2 + 1e-12
         return np.asarray(self._neighbours @ (say * self.fits.has_colour(colour)) / (self._neighbours @ say))
-
-    def rooms_at(self, points: Array, rooms: Array | None = None) -> Callable[[str, float], Array]:
-        """How likely each of [P, 3] points is to lie in a kind of room, judging by the objects round it.
-
-        Args:
-            rooms: [P] the points' rooms, as in `Instance`. No object then speaks through a wall.
-
-        Returns:
-            From the kind's name, and its probability where nothing has been seen, to [P] probabilities.
-        """
-        if not len(self.positions):
-            return lambda _, prior: np.full(len(points), prior)
-        near, say = _kernel(points[:, :2], self.positions[:, :2], _ROOM_M), self._say_on_rooms
-        if rooms is not None:
-            near.data[rooms[near.row] != self.rooms[near.col]] *= _THROUGH_WALLS
-        heard = near @ say
-
-        def probability(name: str, prior: float) -> Array:
-            votes = say * self._in_room(name)
-            if rooms is None:
-                return (near @ votes + _ROOM_SUPPORT * prior) / (heard + _ROOM_SUPPORT)
-            ayes, voices = (np.bincount(self.rooms, each, rooms.max() + 1)[rooms] for each in (votes, say))
-            background = (ayes + prior * _ROOM_SUPPORT) / (voices + _ROOM_SUPPORT)
-            local = (near @ votes + _ROOM_SUPPORT * background) / (heard + _ROOM_SUPPORT)
-            # A bed makes a bedroom of all that the walls enclose, but an open plan is several rooms in one.
-            return np.maximum(local, np.minimum(_WHOLE_ROOM * ayes / (voices + 1), 1))
-
-        return probability
 
     def _cues(self, phrase: str) -> Cues:
         flat = self._flat & (not phrase.removesuffix("s").endswith(_LIES_FLAT))
@@ -100,15 +71,10 @@ class Evidence:
         if len(log_odds) >= _CROWD:
             log_odds += _PROMINENCE * (self.fits.prominence(phrase) - _USUAL_PROMINENCE)
         lead = np.maximum(log_odds - _NO_EVIDENCE, 0)
-        say = self._say * ~flat
-        alone = lead * self._say / (self._say + _PRIOR_SUPPORT)
+        say = self.say * ~flat
+        alone = lead * self.say / (self.say + _PRIOR_SUPPORT)
         together = self._neighbours @ (say * lead) / (self._neighbours @ say + _PRIOR_SUPPORT)
         return {"lead": _NO_EVIDENCE + (2 * alone + together) / 3 - _FLAT_PENALTY * flat, "range": self._too_far}
-
-    @cached_property
-    def _say_on_rooms(self) -> Array:
-        """A bare wall could be in any room, though the model always has a favourite."""
-        return self._say * (_BARE_SAY + self.fits.is_thing**2)
 
 
 def _range_m(instance: Instance) -> float:
@@ -117,7 +83,8 @@ def _range_m(instance: Instance) -> float:
     return min((math.dist(position, eye) for eye in instance.viewpoints.tolist()), default=0.0)
 
 
-def _kernel(points: Array, others: Array, width_m: float) -> sparse.coo_matrix:
+def kernel(points: Array, others: Array, width_m: float) -> sparse.coo_matrix:
+    """[N, M] Gaussian weights between two sets of points."""
     pairs = cKDTree(points).sparse_distance_matrix(cKDTree(others), 3 * width_m, output_type="ndarray")
     weights = np.exp(-0.5 * (pairs["v"] / width_m) ** 2)
     return sparse.coo_matrix((weights, (pairs["i"], pairs["j"])), shape=(len(points), len(others)))

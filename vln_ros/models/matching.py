@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ from scipy.special import expit, logsumexp
 
 from vln_ros.core.geometry import Array
 from vln_ros.models.protocols import TextEncoder
-from vln_ros.models.vocabulary import COLOURS, PROMPT, ROOMS, SURFACES, THINGS
+from vln_ros.models.vocabulary import COLOURS, PROMPT, ROOMS, SORTS, SURFACES, THINGS
 from vln_ros.models.vocabulary.vectors import vocabulary_vectors
 
 _SYNONYM_SHARE = 0.7  # A rival this far from the typical similarity towards 1 is a synonym.
+_OTHER_NAME = 1.5  # Logits that a synonym or a sort starts behind the phrase itself.
 _SOFTNESS = 2.0  # The model is overconfident of its favourite rival, so the runners-up count too.
 _HEAD_START = 7.0  # A true match is often no more than level with the best of some hundred rivals.
 _ROOM_HEAD_START, _COLOUR_HEAD_START = 1.5, 1.8
@@ -20,9 +22,10 @@ _MAX_REMEMBERED = 4096
 
 
 class Kin(NamedTuple):
-    """A phrase's [S, D] names, its own first; and which of the [M] things and [R] rooms are something else."""
+    """A phrase's [S, D] names as a thing and as a room, its own first; and which [M] things and [R] rooms it is not."""
 
     names: Array
+    room_names: Array
     rival_things: Array
     rival_rooms: Array
 
@@ -55,10 +58,20 @@ class Matcher:
         return self._encoder.encode([PROMPT.format(phrase)])[0]
 
     def _kin_of(self, phrase: str) -> Kin:
-        vector, phrase = self.embed([phrase])[0], phrase.casefold()
-        is_synonym, overlaps = self.things @ vector >= self._synonym, [_overlap(name, phrase) for name in self._names]
-        names = np.vstack([vector, self.things[is_synonym]])
-        return Kin(names, ~(is_synonym | overlaps), self.rooms @ vector < self._synonym)
+        vector, phrase = self.embed([phrase])[0], _singular(phrase.casefold())
+        is_synonym, names = self.things @ vector >= self._synonym, list(map(_singular, self._names))
+        same = {phrase, *compress(names, is_synonym)}
+        is_sort = [name.endswith(f" {phrase}") or name in _SORTS.get(phrase, ()) for name in names]
+        related = {each for name in same for each in _SORTS.get(name, ())}
+        related |= {general for general, sorts in _SORTS.items() if sorts & same}
+        is_kin = is_synonym | [name in related or _overlap(name, phrase) for name in names]
+        is_the_room = np.array([_singular(room) in _SORTS.get(phrase, ()) for room in ROOMS])
+        return Kin(
+            np.vstack([vector, self.things[is_synonym | is_sort]]),
+            np.vstack([vector, self.rooms[is_the_room]]),
+            ~is_kin,
+            ~is_the_room & (self.rooms @ vector < self._synonym),
+        )
 
 
 class Fits:
@@ -72,13 +85,17 @@ class Fits:
         return self._by_any_name(phrase) - self._rivals(phrase, _SOFTNESS) + _HEAD_START
 
     def margin(self, phrase: str) -> Array:
-        """By how many logits the phrase itself leads its nearest rivals."""
-        return self._logits(phrase) - self._rivals(phrase, 1.0)
+        """By how many logits the phrase, by any of its names, leads its nearest rivals."""
+        return self._by_any_name(phrase) - self._rivals(phrase, 1.0)
 
     def prominence(self, phrase: str) -> Array:
         """By how many logits each fits the phrase better than the typical one does."""
         logits = self._by_any_name(phrase)
         return logits - np.median(logits)
+
+    def gain(self, phrase: str, plainer: str) -> Array:
+        """By how many logits "wooden table" fits better than "table"."""
+        return self._logits(phrase) - self._logits(plainer)
 
     def in_room(self, room: str) -> Array:
         """The probability that each comes from this kind of room rather than another."""
@@ -102,7 +119,9 @@ class Fits:
         return best + softness * _log(shares @ self._matcher.kin(phrase).rival_things)
 
     def _by_any_name(self, phrase: str) -> Array:
-        return self._against(self._matcher.kin(phrase).names).max(axis=1)
+        logits = self._against(self._matcher.kin(phrase).names)
+        logits[:, 1:] -= _OTHER_NAME
+        return logits.max(axis=1)
 
     def _logits(self, phrase: str) -> Array:
         return self._against(self._matcher.embed([phrase]))[:, 0]
@@ -131,5 +150,12 @@ def _log(values: Array) -> Array:
 
 def _overlap(rival: str, phrase: str) -> bool:
     """Whether one names a sort of the other, as "exercise ball" does of "ball", and "armchair" of "chairs"."""
-    rival, phrase = rival.removesuffix("s"), phrase.removesuffix("s")
     return phrase.endswith(f" {rival}") or rival.endswith(phrase)
+
+
+def _singular(name: str) -> str:
+    """Only for comparing names, so it need not be a word."""
+    return name.replace("shelves", "shelf").removesuffix("s").removesuffix("e")
+
+
+_SORTS = {_singular(general): set(map(_singular, sorts)) for general, sorts in SORTS.items()}

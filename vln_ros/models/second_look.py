@@ -27,6 +27,7 @@ class SecondLook:
         margins, detail = self._fits.margin(phrase), np.log(np.clip(self._size_px, 1, _MOST_PX) / _USUAL_PX)
         return {
             "margin": margins[0],
+            "centre": margins[-len(self._crops) :].mean(),
             "detail": detail,
             "margin by detail": margins[0] * detail,
             "cut off": np.asarray(1 - self._crops[0].shown),

@@ -20,7 +20,7 @@ from vln_ros.models.protocols import ImageEncoder, Segmenter
 from vln_ros.perception.embedding import Embedder
 from vln_ros.perception.gaussians.map import GaussianMap
 from vln_ros.perception.gaussians.primitives import Gaussians
-from vln_ros.perception.gaussians.survey import Sightings
+from vln_ros.perception.gaussians.survey import Sightings, Survey
 from vln_ros.perception.instances.close_ups import CloseUps
 from vln_ros.perception.instances.keyframes import Keyframe, pruned
 from vln_ros.perception.instances.objects import MapInstances
@@ -111,7 +111,7 @@ class SemanticMap:
 
         survey = self.gaussians.survey(frames, range(first, first + len(frames)))
         for k, (frame, seen) in enumerate(zip(frames, survey.sightings, strict=True)):
-            self._forget_what_has_gone(seen.gone, seen.indices)
+            self._forget_what_has_gone(survey, seen.gone, seen.indices)
             keyframe = Keyframe.of(frame, has_picture=k in embedded and self._settings.map.max_pictures_mb > 0)
             if k in embedded:
                 labels, _, segments = embedded[k]
@@ -191,8 +191,8 @@ class SemanticMap:
         budget_bytes = 1e6 * self._settings.map.max_pictures_mb
         regions.keyframes = pruned(regions.keyframes, anchors.tolist(), *views, budget_bytes)
 
-    def _forget_what_has_gone(self, seen_through: Array, confirmed: Array) -> None:
-        """Dissolve each region that the frame mostly sees through. Its foot and its far side would keep its meaning."""
+    def _forget_what_has_gone(self, survey: Survey, seen_through: Array, confirmed: Array) -> None:
+        """Dissolve each region that the frame mostly sees through. Its foot and its far side would stay as a ghost."""
         regions = self.gaussians.regions
         ids, gone = np.unique(regions[seen_through], return_counts=True)
         for region, count in zip(ids[gone >= MIN_GAUSSIANS], gone[gone >= MIN_GAUSSIANS], strict=True):
@@ -200,6 +200,7 @@ class SemanticMap:
                 members = np.flatnonzero(regions == region)
                 if count >= _GONE_SHARE * len(members):
                     self.gaussians.relabel(members, -1)
+                    survey.discard(np.setdiff1d(members, confirmed))
 
 
 def _is_rigid(pose: Array) -> bool:

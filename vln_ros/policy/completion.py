@@ -14,6 +14,8 @@ from vln_ros.policy.targets import ASIDE_M, BESIDE_M, Targets
 _REACHED_M = THERE_M + 0.05  # So that a node which is not worth a drive counts as reached.
 _DETOUR_M = 2.0  # A move is barred once the robot has driven so much more than twice its length.
 _STRIDE_M = 3.0  # How far a subgoal goes where there are only views, which do not say how far off a thing is.
+_OVERDUE_M = 12.0  # After so long a search for a way past something, the next landmark is made for.
+_RECKONED_PROB = 0.75  # That a distance was measured from the place, and in the direction, that was meant.
 _LEAVE_M = 6.0  # Driven out of a room that was never recognised.
 
 
@@ -46,6 +48,8 @@ class Completion:
             return progress.driven_m >= _STRIDE_M and self._active.groundedness >= FOUND
         if motion.target.is_a_way or (is_stop and not self._targets.ends_at_a_node()):
             return False
+        if motion.action is Action.APPROACH and not is_stop and self._leads_to_the_next():
+            return True
         # A thing that is only to be passed may have been passed already, before it was recognised.
         passes = motion.action is Action.PASS and motion.target is TargetKind.THING and not is_stop
         return self._touches(self._targets.nodes(progress.active), progress.trail if passes else [self._world.pose.xy])
@@ -64,8 +68,10 @@ class Completion:
             return False
         if motion.target is TargetKind.THING and not self._world.instances:
             return progress.driven_m >= _STRIDE_M
-        is_a_direction = motion.action is Action.APPROACH and not self._targets.nodes(progress.active).any()
-        return bool(is_a_direction and self._targets.nodes(progress.active + 1).any())
+        if self._targets.nodes(progress.active).any() or progress.is_held:
+            return False
+        is_overdue = motion.action is Action.PASS and progress.driven_m > _OVERDUE_M
+        return bool((is_overdue or motion.action is Action.APPROACH) and self._targets.nodes(progress.active + 1).any())
 
     def is_near_the_end(self) -> bool:
         """Whether a move is done as well as it can be with something in the way.
@@ -92,7 +98,21 @@ class Completion:
         """In a subgoal that `is_done`."""
         motion = self._active.motion
         is_sighted = motion.target is not TargetKind.NONE and motion.action is not Action.LEAVE
-        return max(self._active.groundedness, FOUND) if is_sighted else 1.0
+        earlier = self._progress.motions[: self._progress.active]
+        is_reckoned = self._progress.end is not None and any(each.target is not TargetKind.NONE for each in earlier)
+        return max(self._active.groundedness, FOUND) if is_sighted else _RECKONED_PROB if is_reckoned else 1.0
+
+    def _leads_to_the_next(self) -> bool:
+        """Whether the next landmark has shown on the way towards the active one, which then has done its job."""
+        progress, targets = self._progress, self._targets
+        has_shown = targets.relevance(progress.active + 1).max(initial=0) >= FOUND
+        if progress.turns_next or progress.motion.is_required or not has_shown:
+            return False
+        to_this_m, to_next_m = (
+            self._graph.distances_m(0)[targets.nodes(index)].min(initial=np.inf)
+            for index in (progress.active, progress.active + 1)
+        )
+        return bool(progress.driven_m > 0 and to_next_m < to_this_m < np.inf)
 
     def _has_moved(self) -> bool:
         progress, motion = self._progress, self._active.motion

@@ -31,7 +31,8 @@ class Entry(Enum):
 class Origin(NamedTuple):
     """Where a clause began, the way that the robot was then to go, and whether the instruction gave that way.
 
-    `on_trail` is the place's index in the robot's trail.
+    `on_trail` is the place's index in the robot's trail. A way that `is_loose` was only taken from how the robot
+    happened to get past the last landmark.
     """
 
     xy: Array
@@ -39,6 +40,7 @@ class Origin(NamedTuple):
     is_told: bool
     on_trail: int
     entry: Entry = Entry.NONE
+    is_loose: bool = False
 
     def ahead_and_left_m(self, points: Array) -> tuple[Array, Array]:
         """[N] each, for [N, 2] points."""
@@ -46,17 +48,20 @@ class Origin(NamedTuple):
         return offsets @ (cos, sin), offsets @ (-sin, cos)
 
 
-def counted(relevance: Array, centres: Array, motion: Motion, origin: Origin, is_last_resort: bool) -> Array:
+def counted(
+    relevance: Array, centres: Array, on_course: Array, motion: Motion, origin: Origin, is_last_resort: bool
+) -> Array:
     """[O] relevance, less that of the things which the clause's direction, side and ordinal speak against.
 
-    As a last resort, a thing on the wrong side is likely meant if the right side has none.
+    `on_course` is [O] from 0 to 1. As a last resort, a misplaced thing is likely meant if no other is in its place.
     """
     offsets, (ahead_m, left_m) = centres - origin.xy, origin.ahead_and_left_m(centres)
     on_side = motion.side * left_m > -LEVEL_M
     is_behind = origin.is_told & (ahead_m < -LEVEL_M - np.linalg.norm(offsets, axis=1) / 4)
-    rival = relevance[on_side & ~is_behind].max(initial=0) + OVERLOOKED_ODDS if is_last_resort else 1
+    fit = on_course * (on_side & ~is_behind)
+    rival = (relevance * fit).max(initial=0) + OVERLOOKED_ODDS if is_last_resort else 1
     misplaced = max(_WRONG_SIDE_PROB, _WRONG_SIDE_PROB / (_WRONG_SIDE_PROB + rival))
-    sided = np.where(on_side & ~is_behind, relevance, misplaced * relevance)
+    sided = relevance * (misplaced + (1 - misplaced) * fit)
     if not motion.ordinal:
         return sided
     best = np.argsort(-sided, kind="stable")[:_MAX_COUNT]

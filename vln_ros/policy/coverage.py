@@ -28,9 +28,9 @@ def cover(swept: list[Array], world: World) -> None:
     swept.extend(graph.positions[shows & is_close & is_left(graph, swept)])
 
 
-def uncovered_m2(graph: NavigationGraph, swept: list[Array]) -> Array:
-    """[P, B] as the graph's `unseen_m2`. Floor counts less the farther off it is."""
-    left, sectors = np.flatnonzero(is_left(graph, swept)), graph.unseen_m2.shape[1]
+def uncovered_m2(graph: NavigationGraph, swept: list[Array], wanted: Array | bool = True) -> Array:
+    """[P, B] as the graph's `unseen_m2`, of the [P] `wanted` nodes. Floor counts less the farther off it is."""
+    left, sectors = np.flatnonzero(is_left(graph, swept) & wanted), graph.unseen_m2.shape[1]
     every, uncovered = cKDTree(graph.positions), cKDTree(graph.positions[left])
     pairs = every.sparse_distance_matrix(uncovered, _CLOSE_M, output_type="ndarray")
     eyes, seen = pairs["i"], left[pairs["j"]]

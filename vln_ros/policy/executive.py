@@ -38,6 +38,7 @@ _RULES = (
     steering.turn_on_the_spot,
     steering.drive_to_a_place,
     modes.look_at_the_start,
+    ways.face_the_course,
     modes.approach_node,
     modes.approach_or_inspect,
     steering.look_for_the_way,
@@ -150,10 +151,13 @@ class GroundedPolicy:
 
 def _follow_cgip(now: Situation, likeliest: int) -> None:
     """Take up the clause that the evidence speaks for. One that has just been carried out is done, not skipped."""
-    if likeliest < now.progress.active:
-        now.progress.go_back_to(likeliest)
-    elif likeliest > now.progress.active and not (now.completion.is_done() or now.completion.is_behind()):
-        now.progress.skip_towards(likeliest)
+    progress, completion = now.progress, now.completion
+    if likeliest < progress.active:
+        progress.go_back_to(likeliest)
+    elif likeliest > progress.active and not (
+        completion.is_done() or completion.is_behind() or now.targets.is_still_to_leave(likeliest)
+    ):
+        progress.skip_towards(likeliest)
 
 
 def _choose(now: Situation) -> Choice:

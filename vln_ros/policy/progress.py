@@ -14,6 +14,7 @@ from vln_ros.policy.turning import Turn
 
 _PLAIN_MOVE_M = 1.5  # How far "turn left" goes when nothing follows it.
 _LEG_M = 1.6  # The least drive, or stretch of floor, that shows a direction.
+_DODGE_RAD = 0.9  # A drive past something that strays less than this from the way that was told has only gone round it.
 _STOPS = (Action.REACH, Action.ENTER, Action.STOP_SHORT)
 
 
@@ -127,6 +128,10 @@ class Progress:
             return True
         return not motion.is_required
 
+    def is_on_a_route(self, index: int) -> bool:
+        """Whether an earlier subgoal only describes the way to this one."""
+        return any(each.action is Action.PASS and not each.is_required for each in self.motions[:index])
+
     def trail_of(self, index: int) -> Array:
         """[N, 2] since a subgoal began, or else the latest one before it that did."""
         return np.array(self.trail[self.origin_of(index).on_trail :])
@@ -176,7 +181,9 @@ class Progress:
         if motion.action is Action.LEAVE:
             self._face_away_from_doorway(graph)
         elif motion.action is Action.RETURN or (self.is_stop and motion.target is not TargetKind.ROOM):
-            self._travel_rad = self._pose.yaw
+            # "Go straight to the table and turn left" counts from the way there, and not from how it parked.
+            told_rad = self.heading_rad if self.turns_next else None
+            self._travel_rad = told_rad if told_rad is not None and self._has_kept_to(told_rad) else self._pose.yaw
         goes_on = motion.action in (Action.PASS, Action.APPROACH) or motion.then_rad is not None
         if self._leads_on:
             self.heading_rad = self._travel_rad = self._leads_on.yaw
@@ -185,7 +192,14 @@ class Progress:
             if motion.distance_m is None and origin.entry is not Entry.NONE:
                 self._leads_on = origin
         elif goes_on and math.hypot(dx, dy) > _LEG_M:
-            self.heading_rad = self._travel_rad = math.atan2(dy, dx)
+            told_rad, self.heading_rad = self.heading_rad, math.atan2(dy, dx)
+            if motion.action is Action.APPROACH and not self.turns_next:  # What follows may lie on the way there.
+                self._leads_on = self.origin_of(self.active)._replace(yaw=self.heading_rad, is_told=True, is_loose=True)
+            elif told_rad is not None and self._has_kept_to(told_rad):
+                self.heading_rad = told_rad
+            self._travel_rad = self.heading_rad
+        elif goes_on and self.heading_rad is not None:
+            self._travel_rad = self.heading_rad
         else:
             self.heading_rad = None
         if motion.then_rad:
@@ -199,13 +213,14 @@ class Progress:
         """Skip to a later subgoal, or to the first on the way that cannot be passed over."""
         index = next((each for each in range(self.active, index) if not self.can_pass_over(each)), index)
         if index > self.active and not self.is_held:
-            self.heading_rad = None
+            self._hold_the_course(index)
             self._leave(index, SubgoalStatus.SKIPPED)
 
     def give_up(self) -> None:
-        self.heading_rad = None
         if self._leads_on:
             self.heading_rad = self._travel_rad = wrap_angle(self._leads_on.yaw + (self.motion.then_rad or 0.0))
+        else:
+            self._hold_the_course(self.active + 1)
         self._leave(self.active + 1, SubgoalStatus.FAILED)
 
     def go_back_to(self, index: int) -> None:
@@ -221,6 +236,25 @@ class Progress:
 
     def stop(self, has_arrived: bool) -> None:
         self.statuses[self.active] = SubgoalStatus.DONE if has_arrived else SubgoalStatus.FAILED
+
+    def _hold_the_course(self, index: int) -> None:
+        """A later subgoal counts from where the active one began, unless a turn is left out with those between."""
+        origin, left_out = self.origin_of(self.active), self.motions[self.active : index]
+        turns = any(each.then_rad for each in left_out) or any(each.turn_rad for each in left_out[1:])
+        if turns or not origin.is_told or any(each.action not in (Action.PASS, Action.ENTER) for each in left_out):
+            self.heading_rad = None
+        else:
+            self._leads_on = origin
+            self.heading_rad = self._travel_rad = origin.yaw
+
+    def _has_kept_to(self, heading_rad: float) -> bool:
+        dx, dy = self._pose.xy - self.began_at[:2]
+        return abs(wrap_angle(math.atan2(dy, dx) - heading_rad)) < _DODGE_RAD
+
+    def _follows_a_thing(self, index: int) -> bool:
+        """Whether a thing has been passed since the way was last said. A route may bend at one without a word."""
+        last = self.motions[index - 1]
+        return index > 0 and last.target is TargetKind.THING and not last.then_rad
 
     def _onward(self, index: int) -> Motion | None:
         return next((each for each in self.motions[index + 1 :] if each.target is not TargetKind.NONE), None)
@@ -246,7 +280,8 @@ class Progress:
         if motion.turn_rad is not None or (motion.distance_m and motion.action is not Action.STOP_SHORT):
             self.heading_rad = wrap_angle(self._travel_rad + (motion.turn_rad or 0.0))
         yaw = self._travel_rad if self.heading_rad is None else self.heading_rad
-        self.origins[index] = Origin(self._pose.xy, yaw, self.heading_rad is not None, len(self.trail) - 1)
+        here = Origin(self._pose.xy, yaw, self.heading_rad is not None, len(self.trail) - 1)
+        self.origins[index] = here._replace(is_loose=motion.turn_rad is None and self._follows_a_thing(index))
         if lead is None or motion.is_on_the_spot:
             return
         turn_rad = wrap_angle(yaw - lead.yaw)

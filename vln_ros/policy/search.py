@@ -42,8 +42,9 @@ class Search:
             as its `share` of the drive before it.
         searched_from: Those places.
         first_pass: How many steps it took to see all the floor; 0 until it has.
-        swept: The floor that it has looked over, on its second pass.
+        looked_over, swept: The floor that it has looked over from close by, on its first pass and on its second.
         inspected: Matches, once for each close look. `inspecting` is the one that it has set off to look at.
+        last_looks: The weak ones that it has set off to look at, with all the floor seen.
         awaited: Matches, once for each step that it has stood waiting for a close-up.
         set_aside: Matches that faded as it drove up to them.
         faced: Matches beside which it stood without seeing them, once for each try to.
@@ -64,9 +65,11 @@ class Search:
     share: float = 1.0
     searched_from: list[Array] = field(default_factory=list)
     first_pass: int = 0
+    looked_over: list[Array] = field(default_factory=list)
     swept: list[Array] = field(default_factory=list)
     inspected: list[Array] = field(default_factory=list)
     inspecting: Array | None = None
+    last_looks: list[Array] = field(default_factory=list)
     awaited: list[Array] = field(default_factory=list)
     set_aside: list[Array] = field(default_factory=list)
     faced: list[Array] = field(default_factory=list)

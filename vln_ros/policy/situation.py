@@ -20,7 +20,11 @@ from vln_ros.policy.targets import Targets
 WORTH_A_LOOK_PROB = 0.2
 """The least relevance for which the robot goes out of its way while it searches."""
 
+WORTH_A_LAST_LOOK_PROB = 0.08
+"""The same once it has seen all the floor."""
+
 _AHEAD_M = 3.0  # A match that lies the way that the instruction points is worth a drive this much longer.
+_ONE_THING_M, _PART_RELEVANCE, _PART_SHARE = 2.0, 0.85, 0.8
 
 
 class Choice(NamedTuple):
@@ -96,7 +100,8 @@ class Situation:
         # A poorer match does not stand in for a good one that lies in a place to avoid, or behind a closed door.
         is_barred = self.routes.keepout.is_closed.any() or self.memory.is_shut_out(self.world.graph)
         most = relevance.max(initial=0)
-        least = min(self.search.limits.min_relevance, WORTH_A_LOOK_PROB, most)
+        worth_a_look = WORTH_A_LAST_LOOK_PROB if self.search.first_pass else WORTH_A_LOOK_PROB
+        least = min(self.search.limits.min_relevance, worth_a_look, most)
         least = max(FOUND, AS_GOOD_SHARE * most) if is_barred and most >= FOUND else least
         best = [index for index in most_relevant(relevance) if relevance[index] >= least]
         spots = {index: self.routes.beside(instances[index]) for index in best}
@@ -112,6 +117,14 @@ class Situation:
         def merit(match: Match) -> float:
             dx, dy = match.instance.position[:2] - self.world.pose.xy
             ahead = 0.0 if heading_rad is None else math.cos(math.atan2(dy, dx) - heading_rad)
-            return CERTAINTY_M * match.relevance - match.spot.distance_m + _AHEAD_M * ahead
+            # Of a long table, the part that happens to score a little higher is not worth a drive round it.
+            parts = (each.relevance for each in matches if _are_parts(match, each))
+            relevance = match.relevance + _PART_SHARE * (max(parts) - match.relevance)
+            return CERTAINTY_M * relevance - match.spot.distance_m + _AHEAD_M * ahead
 
         return sorted(matches, key=merit, reverse=True)
+
+
+def _are_parts(match: Match, other: Match) -> bool:
+    is_near = math.dist(match.instance.position, other.instance.position) < _ONE_THING_M
+    return is_near and match.relevance >= _PART_RELEVANCE * other.relevance

@@ -1,6 +1,7 @@
 """Which nodes carry out each subgoal."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -8,18 +9,18 @@ from scipy.spatial.distance import cdist
 from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.types import FOUND, Action, SubgoalScores, TargetKind, World, best_matches
 from vln_ros.policy.counting import LEVEL_M, Entry, Origin, counted, counted_room
+from vln_ros.policy.course import Course, is_level
 from vln_ros.policy.progress import Progress
+from vln_ros.policy.rooms import SURELY_IN_PROB, outside, well_inside
 from vln_ros.policy.routing.corridor import CELL_M, Corridor
 from vln_ros.policy.routing.routes import Routes
 from vln_ros.policy.search import Search
 
-BESIDE_M, _SHORT_OF_M, _TOWARDS_M = 1.1, 1.4, 2.0
+BESIDE_M, _SHORT_OF_M, _TOWARDS_M, _PAST_M = 1.1, 1.4, 2.0, 1.4
 ASIDE_M = 0.7  # How far from the point that it was told the robot may end, if something stands there.
 _WORTH_DRIVING_M, _WORTH_GOING_BACK_M = 5.0, 1.0  # For a landmark that is only plausible.
-_SURELY_IN_PROB = 0.6  # From which a node counts as inside a room.
 _AS_GOOD_A_ROOM = 0.9
 _VALUE_M = 2.0  # The detour that a unit of frontier value is worth, among nodes that all carry out a subgoal.
-_HEADING_LOG_ODDS = 0.9  # For a node that lies the way that the instruction points.
 _ELSEWHERE_PROB = 0.1  # That a thing is meant which is not in the corridor, or beyond the door, that was told.
 _BACK_M, _FARTHEST_BACK_M = 4.0, 5.0  # So far back towards the start, a node is e times less likely.
 
@@ -35,6 +36,7 @@ class Targets:
         self._routes, self._progress = routes, progress
         self.centres = np.reshape([each.position[:2] for each in world.instances], (-1, 2))
         self._counted: dict[tuple[int, int, float, bool, Entry], Array] = {}
+        self._courses: dict[tuple[int, int, float, bool], Course] = {}
         self._back_m = np.zeros(len(self._graph))
         if len(scores) > 1:  # People describe short ways, so a route seldom doubles back.
             from_start_m = self._graph.distances_m(self._graph.nearest(progress.start))
@@ -70,6 +72,11 @@ class Targets:
         """[O] of each instance, if the active subgoal counts doors. It is no match for that, but may be a shut one."""
         return self._active.instances * (self._active.motion.target is TargetKind.DOOR)
 
+    @property
+    def is_in_its_room(self) -> Array:
+        """[P] whether each node is where the active subgoal's thing should be, and so worth looking over closely."""
+        return self._active.in_its_room >= SURELY_IN_PROB
+
     def relevance(self, index: int | None = None) -> Array:
         """[O] of each instance, once the subgoal's direction, side and ordinal have had their say."""
         index = self._progress.active if index is None else index
@@ -82,10 +89,12 @@ class Targets:
             return scores.instances * self._is_the_room(index, np.array([each.room for each in self._world.instances]))
         if (key := (index, origin.on_trail, origin.yaw, origin.is_told, origin.entry)) not in self._counted:
             fronts = np.reshape([each.front[:2] for each in self._world.instances], (-1, 2))
-            relevance = scores.instances * self._where_it_was_told(index, origin, fronts)
+            course = self._course(index)
+            relevance = course.expecting(scores.instances, fronts) * self._where_it_was_told(index, origin, fronts)
             is_beyond = origin.entry is Entry.DOOR  # All that is in the room lies ahead.
             origin = origin._replace(is_told=origin.is_told and not is_beyond)
-            self._counted[key] = counted(relevance, self.centres, scores.motion, origin, self._is_last_resort)
+            fits = np.ones(len(fronts)) if is_beyond else course.fits(fronts)
+            self._counted[key] = counted(relevance, self.centres, fits, scores.motion, origin, self._is_last_resort)
         return self._counted[key]
 
     def frontier_value(self) -> Array:
@@ -97,10 +106,7 @@ class Targets:
         if (origin := self._progress.origin_of(active)).entry is Entry.DOOR:
             is_beyond = self._where_it_was_told(active, origin, self._graph.positions[:, :2])
             return value + 2 * np.log(is_beyond) + self.behind_the_door()
-        if (heading_rad := self._progress.heading_rad) is None:
-            return value
-        dx, dy = (self._graph.positions[:, :2] - self._world.pose.xy).T
-        return value + _HEADING_LOG_ODDS * np.cos(np.arctan2(dy, dx) - heading_rad)
+        return value + self._course(active).value()
 
     def behind_the_door(self) -> Array:
         """[P] which nodes are in the room that the last subgoal has led into by its door. There may be none."""
@@ -147,29 +153,51 @@ class Targets:
     def nodes(self, index: int) -> Array:
         """[P] which reachable nodes carry out a subgoal that passes, reaches or enters its landmark."""
         scores = self._scores[index]
-        nodes = (scores.nodes >= _SURELY_IN_PROB) & (scores.motion.action is not Action.LEAVE)
+        nodes = (scores.nodes >= SURELY_IN_PROB) & (scores.motion.action is not Action.LEAVE)
         if scores.place:
             nodes = self._graph.gaps_m(scores.place.xy) < BESIDE_M
         elif scores.motion.target is TargetKind.ROOM:
-            nodes &= self._is_the_room(index, self._graph.rooms)
+            nodes &= self._is_the_room(index, self._graph.rooms) & ~self._was_left(index)
+            if index == self._progress.active and not (self._is_last_resort or scores.motion.ordinal):
+                nodes &= self._course(index).holds()
             if index == self._progress.active and self._progress.is_stop and not scores.motion.ordinal:
                 # Rooms look alike, so one to stop in must be as sure as a thing, and about the best so far.
                 nodes &= scores.nodes >= max(self._enough, _AS_GOOD_A_ROOM * scores.nodes.max())
+            if index == len(self._scores) - 1 and scores.motion.action is Action.ENTER:
+                nodes = well_inside(self._graph, nodes)
         elif scores.motion.target is TargetKind.THING and not nodes.any():
             nodes = self._beside(index)
         return nodes & np.isfinite(self._routes.distance_m)
 
     def outside(self, index: int) -> Array:
         """[P] which nodes lie out of the room that is to be left: through a doorway, or where its look has ended."""
-        graph, inside, first = self._graph, self._scores[index].nodes, self.first_node(index)
-        is_parted = (graph.rooms != graph.rooms[first]) & (inside < _SURELY_IN_PROB)
-        looks_otherwise = (inside < FOUND / 2) & (inside[first] >= FOUND or graph.is_discrete)
-        return (is_parted | looks_otherwise) & np.isfinite(self._routes.distance_m)
+        is_reachable = np.isfinite(self._routes.distance_m)
+        return outside(self._graph, self._scores[index].nodes, self.first_node(index), is_reachable)
+
+    def is_still_to_leave(self, later: int) -> bool:
+        """Whether what seems a later subgoal's landmark is in the very room that the active one leads out of."""
+        active, nodes = self._progress.active, self.nodes(later)
+        is_leaving = self._active.motion.action is Action.LEAVE and not self._graph.is_discrete
+        return bool(is_leaving and nodes.any() and not (nodes & self.outside(active)).any())
 
     def first_node(self, index: int) -> int:
         """Where a subgoal began."""
         progress = self._progress
         return self._graph.nearest(progress.began_at if index == progress.active else progress.origin_of(index).xy)
+
+    def _course(self, index: int) -> Course:
+        origin = self._progress.origin_of(index)
+        if (key := (index, origin.on_trail, origin.yaw, origin.is_told)) not in self._courses:
+            motion, is_on_a_route = self._scores[index].motion, self._progress.is_on_a_route(index)
+            self._courses[key] = Course(self._graph, origin, motion, is_on_a_route)
+        return self._courses[key]
+
+    def _was_left(self, index: int) -> Array:
+        """[P] which nodes are in a room that an earlier subgoal has led out of, with none entered since."""
+        progress, rooms = self._progress, self._graph.rooms
+        earlier = takewhile(lambda each: progress.motions[each].action is not Action.ENTER, reversed(range(index)))
+        left = [each for each in earlier if progress.motions[each].action is Action.LEAVE and each in progress.origins]
+        return np.isin(rooms, [rooms[self.first_node(each)] for each in left]) & (rooms != rooms[0])
 
     def _where_it_was_told(self, index: int, origin: Origin, points: Array) -> Array:
         """[N] 1 for each of [N, 2] points in the corridor, or beyond the door, that leads to a subgoal; else less."""
@@ -196,25 +224,26 @@ class Targets:
         scores, origin = self._scores[index], self._progress.origins.get(index)
         if origin is None or not scores.motion.ordinal or self._graph.is_discrete:
             return True
-        return np.asarray(rooms == counted_room(scores.nodes >= _SURELY_IN_PROB, self._graph, scores.motion, origin))
+        return np.asarray(rooms == counted_room(scores.nodes >= SURELY_IN_PROB, self._graph, scores.motion, origin))
 
     def _beside(self, index: int) -> Array:
         graph, motion, relevance = self._graph, self._scores[index].motion, self.relevance(index)
         best = best_matches(relevance)
         things = [self._world.instances[each] for each in best]
-        gaps_m = cdist(graph.positions[:, :2], self.centres[best]) - [each.size_m[:2].min() / 2 for each in things]
+        halves_m = np.reshape([each.size_m[:2] / 2 for each in things], (-1, 2))
+        outside_m = np.maximum(np.abs(graph.positions[:, None, :2] - self.centres[best]) - halves_m, 0)
+        gaps_m = np.linalg.norm(outside_m, axis=2)
         is_too_near = gaps_m.min(axis=1, initial=np.inf) < (motion.distance_m or 0) - ASIDE_M
         gaps_m[graph.rooms[:, None] != [each.room for each in things]] += BESIDE_M
         short_m = max(motion.distance_m or _SHORT_OF_M, BESIDE_M)
-        near_m = {Action.APPROACH: _TOWARDS_M, Action.STOP_SHORT: short_m}.get(motion.action, BESIDE_M)
+        reach_m = {Action.APPROACH: _TOWARDS_M, Action.STOP_SHORT: short_m, Action.PASS: _PAST_M}
+        near_m = reach_m.get(motion.action, BESIDE_M)
         # A thing may stand on another, which keeps the robot off.
         beside = gaps_m <= max(min(gaps_m.min(initial=np.inf) + LEVEL_M, _TOWARDS_M), near_m)
         if motion.action is Action.STOP_SHORT:
             beside[is_too_near] = False
         if motion.action is Action.PASS and (origin := self._progress.origins.get(index)):
-            ways = self.centres[best] - origin.xy
-            lengths_m = np.maximum(np.linalg.norm(ways, axis=1), 1e-6)
-            level = beside & ((graph.positions[:, :2] - origin.xy) @ ways.T / lengths_m >= lengths_m - LEVEL_M)
+            level = beside & is_level(graph.positions[:, :2], self.centres[best], origin)
             beside = level if level.any() else beside
         is_sure, is_onward = relevance.max(initial=0) >= FOUND, self._back_m <= _WORTH_GOING_BACK_M
         is_near = is_sure | (self._routes.distance_m <= _WORTH_DRIVING_M)

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from numpy.random import Generator
 
 from sim_bridge.buildings.building import Building
-from sim_bridge.buildings.episodes import requests, routes
+from sim_bridge.buildings.episodes import requests, routes, tours
 from sim_bridge.buildings.episodes.task import Task
 from sim_bridge.buildings.episodes.wording import Speaker
 from vln_ros.core.errors import VlnError
@@ -23,6 +23,7 @@ MAKERS: dict[str, Callable[[Building, Speaker, Generator], Task | None]] = {
     "end": partial(routes.route, "end"),
     "room": requests.room,
     "absent-colour": requests.absent_colour,
+    "tour": tours.tour,
 }
 """By kind of instruction. Each makes one random try, which may come to nothing."""
 

@@ -113,6 +113,15 @@ LEAVE = (
     "step outside and hang a {side}",
     "out of the door it's {side}",
 )
+LEAVE_ROOM = ("leave the {room}", "head out of the {room}", "exit the {room}", "make your way out of the {room}")
+GO_INTO = ("go into the {room}", "enter the {room}", "head into the {room}", "slip into the {room}")
+GO_ALONG = (
+    "go down the {corridor}",
+    "follow the {corridor}",
+    "carry on along the {corridor}",
+    "head up the {corridor}",
+)
+TURN = ("turn {side}", "take a {side}", "go {side}", "swing {side}")
 TURNING = (
     "take the {nth} {side}",
     "take the {nth} {corridor} on your {side}",

@@ -56,6 +56,18 @@ class Speaker:
     def leave(self, side: str) -> str:
         return self._clause(phrases.LEAVE, side=side)
 
+    def leave_room(self, room: str) -> str:
+        return self._clause(phrases.LEAVE_ROOM, room=room)
+
+    def go_into(self, room: str, side: str) -> str:
+        return self._clause(phrases.GO_INTO, room=f"{room} on your {side}" if side else room)
+
+    def go_along(self) -> str:
+        return self._clause(phrases.GO_ALONG)
+
+    def turn(self, side: str) -> str:
+        return self._clause(phrases.TURN, side=side)
+
     def turning(self, side: str, count: int) -> str:
         return self._clause(phrases.TURNING, side=side, nth=self._nth(count))
 

@@ -31,10 +31,8 @@ def is_room(word: str) -> bool:
 
 
 def names_a_room(words: Sequence[str]) -> bool:
-    """By its head noun. People work in a "nurses' station" and a "loading dock", but not in a "charging station"."""
-    modifier, head = ["", *words][-2:]
-    is_staffed = modifier.endswith(("s", "s'")) or modifier in ("nurse", "nursing", "loading")
-    return is_room(head) or (head in ("station", "dock") and is_staffed)
+    """By its head noun. People work in a "loading dock", but not in a "charging dock"."""
+    return is_room(words[-1].removesuffix("s")) or is_room(words[-1]) or list(words[-2:]) == ["loading", "dock"]
 
 
 def landmark(phrase: str, span: Span = (0, 0)) -> Landmark:

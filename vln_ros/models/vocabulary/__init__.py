@@ -11,5 +11,8 @@ def _names(kind: str) -> tuple[str, ...]:
 
 
 SURFACES, THINGS, ROOMS, COLOURS = map(_names, ("surfaces", "things", "rooms", "colours"))
+SORTS = {general: frozenset(sorts.split(", ")) for general, sorts in (each.split(": ") for each in _names("sorts"))}
+"""The entries that a more general name covers, where their spelling does not show it: a desk is a table."""
+
 PROMPT = "a photo of a {}."
 TEXTS = tuple(map(PROMPT.format, (*SURFACES, *THINGS, *ROOMS, *(f"{colour} object" for colour in COLOURS))))

@@ -19,6 +19,7 @@ OffLimits = Callable[[Array], Array]
 _RAYS, _SECTORS, _SIGHT_M = 72, 24, 4.0
 _GROUNDS = list(np.array([Ground.WALL, Ground.SILL, Ground.FLOOR, Ground.BARRED], np.uint8))
 _THROUGH_GUESSED_WALL, _GUESSED_WRONG = 0.6, 0.15  # For each cell of it, and the least for all together.
+_BY_THE_FLOOR_M = 0.45
 
 
 class ReachableFloor:
@@ -68,7 +69,9 @@ class ReachableFloor:
         self.plan = FloorPlan(ground, self._rooms_corner * self._cell_m, self._cell_m)
         # Thickened, so that no ray slips between the cells of a slanting or far-off wall.
         walls, void = grown(walls, CROSS), shrunk(~known & (self._unseen == 0), CROSS)
-        guessed = np.where(extended(walls, self._cell_m) & ~known, _THROUGH_GUESSED_WALL, 1)
+        # A wall would have shown beside floor that has, and none stands under a lintel.
+        is_a_gap = self._distances_m((states == FREE) | lintels) < _BY_THE_FLOOR_M
+        guessed = np.where(extended(walls, self._cell_m) & ~known & ~is_a_gap, _THROUGH_GUESSED_WALL, 1)
         self._clearness = np.where(walls | void | grown(blocked, CROSS), 0, guessed)
         self._rooms = split_rooms(known[box], walls[box], self._cell_m)
 

@@ -120,7 +120,7 @@ class GaussianMap:
             local.semantic[:] = posterior.semantic_uncertainty(local, settings)
             evidence.weigh_appearance(int(self._random.integers(2**31)))
         store.update(rows, local)
-        store.remove(torch.cat([survey.stale, pick(rows, where(~growth.worth_keeping(local, settings)))]))
+        store.remove(torch.cat([survey.stale, pick(rows, where(~growth.worth_keeping(local, settings)))]).unique())
         self._polisher.hold(survey.frames)
         while (excess := len(self) - settings.max_gaussians) > 0:
             self._coarsen(excess + int(_SLACK * settings.max_gaussians))

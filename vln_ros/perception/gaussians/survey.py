@@ -105,6 +105,10 @@ class Survey:
         size = self._sizes[view][1][::-1]
         self._labels[view] = codes, cv2.resize(labels.astype(np.int32), size, interpolation=cv2.INTER_NEAREST_EXACT)
 
+    def discard(self, rows: Array) -> None:
+        """Count some more Gaussians as gone."""
+        self.stale = torch.cat([self.stale, torch.as_tensor(rows, device=self.stale.device)])
+
     def codes(self) -> tuple[Tensor, Tensor] | None:
         """A [3, S] table of codes and [V * H * W] indices into it, if any view has labels. Code 0 stands for none."""
         if not self._labels:

@@ -17,10 +17,11 @@ from vln_ros.perception.instances.regions import SAME_PLACE_M, RegionTable
 
 _CROPS = 2
 _SIDE_PX = 224
-_CONTEXT, _LEAST_SIDE_M = 1.6, 1.5  # A crop shows what is round the box, which may be only a part of a thing.
+_CONTEXT, _LEAST_SIDE_M = 2.1, 2.3  # A crop shows what is round the box, which may be only a part of a thing.
 _NEAREST_M = 0.4
 _DETAILED_PX = 80.0  # More pixels than about so many a side add little.
 _MARGIN_M, _LEAST_SHARE = 0.05, 0.1  # Of the Gaussians of a box's largest region, for another to count.
+_INSIDE_SHARE = 0.5  # Of a region's own Gaussians. The views of a wall that reaches into a box may not show that.
 _OLD_VIEW = 0.5  # What a picture from before this instruction is worth. The thing may have changed since.
 _SAME_WINDOW = 0.7  # Intersection over union. A box shifts a little with each new view.
 _REMEMBERED = 256  # Keyframes.
@@ -58,9 +59,12 @@ class CloseUps:
 
     def of(self, boxes: Sequence[Box], gaussians: Gaussians, regions: RegionTable, max_passes: int) -> list[CloseUp]:
         """Those of the boxes that so many passes pay for, in their order."""
-        chosen, new = [], list[_View]()
+        if not boxes:
+            return []
+        chosen, new, rows = [], list[_View](), regions.rows(gaussians.regions)
+        sizes = np.bincount(rows[rows >= 0], minlength=len(regions.ids))
         for box in boxes:
-            views = _best_views(box, gaussians, regions)
+            views = _best_views(box, _regions_in(box, gaussians.means, rows, sizes), regions)
             missing = [each for each in views if not self._recall(each)]
             if len(new) + len(missing) <= max_passes:
                 chosen.append((box, views))
@@ -85,18 +89,25 @@ class CloseUps:
         return CloseUp(box, tuple(crops), found[0][1].jpeg if found else b"")
 
 
-def _best_views(box: Box, gaussians: Gaussians, regions: RegionTable) -> list[_View]:
-    """Of the keyframes that have seen something in the box, those that show most of it, from different places."""
-    near = np.flatnonzero(np.abs(gaussians.means[:, 0] - box.position[0]) <= box.size_m[0] / 2 + _MARGIN_M)
-    rows = regions.rows(gaussians.regions[near[box.holds(gaussians.means[near], _MARGIN_M)]])
+def _regions_in(box: Box, means: Array, rows: Array, sizes: Array) -> Array:
+    """The rows of those that make up a box, from each Gaussian's [N, 3] mean and [N] row, and the regions' sizes."""
+    near = np.flatnonzero(np.abs(means[:, 0] - box.position[0]) <= box.size_m[0] / 2 + _MARGIN_M)
+    rows = rows[near[box.holds(means[near], _MARGIN_M)]]
     rows, counts = np.unique(rows[rows >= 0], return_counts=True)
-    rows = rows[counts >= _LEAST_SHARE * counts.max(initial=0)]
+    is_large, shares = counts >= _LEAST_SHARE * counts.max(initial=0), counts / sizes[rows]
+    return np.asarray(rows[is_large & (shares >= min(_INSIDE_SHARE, shares[is_large].max(initial=0)))])
+
+
+def _best_views(box: Box, rows: Array, regions: RegionTable) -> list[_View]:
+    """Of the keyframes that have seen some regions, those that show most of their box, from different places."""
     keys = np.unique(regions.views[rows]).tolist()
     views = [_View.of(box, key, regions.keyframes[key]) for key in keys if key >= 0 and regions.keyframes[key].jpeg]
 
     def worth(view: _View) -> float:
         recency = 1 if view.key >= regions.first_recent else _OLD_VIEW
-        return recency * view.window.shown**2 * math.tanh(view.window.size_px / _DETAILED_PX)
+        # From right beside a thing, the picture ends before what is round it begins.
+        context = min(max(view.keyframe.camera.width, view.keyframe.camera.height) / view.least_px, 1)
+        return recency * context * view.window.shown**2 * math.tanh(view.window.size_px / _DETAILED_PX)
 
     views.sort(key=worth, reverse=True)
     best: list[_View] = []

@@ -18,6 +18,7 @@ _BEFORE_M = 0.6
 _ASKEW_RAD = 0.35  # A short lintel shows its direction less well than the walls round it do.
 _NARROW_M, _THIN_M, _PAST_A_LEAF_M = 1.7, 0.45, 1.25  # With no lintel: its width, and its wall's depth and length.
 _OFF_TRAIL_M = 0.4
+_SAMPLES = 12  # Along an edge, so that no cell is stepped over.
 
 
 def ways_out(graph: NavigationGraph, start: Array) -> list[Opening]:
@@ -41,6 +42,17 @@ def ways_out(graph: NavigationGraph, start: Array) -> list[Opening]:
             yaw = wrap_angle(door.yaw + math.pi * (ahead_m[node] >= 0))
             found.append(door._replace(yaw=yaw, ahead_m=float(route_m[node])))
     return sorted(found, key=lambda each: each.ahead_m)
+
+
+def beyond_a_lintel(graph: NavigationGraph, start: int) -> Array:
+    """[P] whether the shortest way from a node to each leads under one."""
+    if graph.floor_plan is None:
+        return np.zeros(len(graph), bool)
+    ends = graph.positions[graph.edges, :2]
+    points = ends[:, :1] + np.linspace(0, 1, _SAMPLES)[:, None] * (ends[:, 1:] - ends[:, :1])
+    is_crossed = (graph.floor_plan.at(points) == Ground.SILL).any(axis=1)
+    round_m = shortest_paths(len(graph), graph.edges, np.where(is_crossed, np.inf, graph.edge_m), start)[0]
+    return np.asarray(round_m > graph.distances_m(start) + _BEFORE_M)
 
 
 def just_passed(plan: FloorPlan, trail: Array) -> Opening | None:

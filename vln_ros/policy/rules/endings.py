@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from vln_ros.core.types import FOUND, Box, Guess, Outcome, Stop, SubgoalStatus, TargetKind
+from vln_ros.core.types import FOUND, Action, Box, Guess, Outcome, Stop, SubgoalStatus, TargetKind
 from vln_ros.policy import coverage
+from vln_ros.policy.progress import Progress
 from vln_ros.policy.rules import arrival, exploring
 from vln_ros.policy.search import SAME_THING_M
 from vln_ros.policy.situation import WORTH_A_LOOK_PROB, Choice, Match, Situation, failure
 
 _MAX_GUESSES = 3
 _STILL_ON_THE_WAY_PROB = 0.75  # That the robot has kept to the way, though it left out a clause that describes it.
-_ABSENT_PROB = 0.3  # That what is asked for is not there, before any search.
+# That what is asked for is not there, before any search. Someone who tells the way to it, or its room, knows better.
+_ABSENT_PROB, _ABSENT_THOUGH_PLACED_PROB = 0.3, 0.05
 _MISSED_PROB, _MISSED_FROM_AFAR_PROB = 0.05, 0.2  # Of a thing on floor that was looked over, and only seen.
 _BEYOND = 3.0  # So much more floor lies beyond unseen floor than shows of it.
 
@@ -25,7 +27,9 @@ def give_up(now: Situation) -> Choice:
     target, relevance = (best.instance.position, best.relevance) if best else (None, 0.0)
     likeliest = relevance if now.search.refuted else float(now.targets.relevance().max(initial=0))
     missed = 1 - seen * (1 - _missed_prob(now))
-    confidence = (1 - likeliest / 2) * _ABSENT_PROB / (_ABSENT_PROB + (1 - _ABSENT_PROB) * missed)
+    is_placed = now.progress.motion.is_in_room or now.progress.is_on_a_route(now.progress.active)
+    prior = _ABSENT_THOUGH_PLACED_PROB if is_placed else _ABSENT_PROB
+    confidence = (1 - likeliest) * prior / (prior + (1 - prior) * missed)
     verdict = f"the best match has a relevance of only {likeliest:.2f}"
     if likeliest > max(relevance, now.search.limits.min_relevance):
         verdict = f"cannot get to the best match, of relevance {likeliest:.2f}"
@@ -66,13 +70,19 @@ def conclude(now: Situation, choice: Choice, stop: Stop) -> Choice:
         return failure("It has reached the last landmark, but cannot tell that it came the way that it was told.")
     if keepout.was_entered(np.array(progress.trail)):
         return failure("It has got there, but went into a place to avoid before it could tell what that was.")
-    left_out = sum(each in arrival.UNDONE for each in progress.statuses)
-    confidence = min(stop.confidence, progress.confidence) * _STILL_ON_THE_WAY_PROB**left_out
+    confidence = min(stop.confidence, progress.confidence) * _STILL_ON_THE_WAY_PROB ** _left_out(progress)
     if confidence < FOUND:
         guesses = tuple(replace(each, probability=min(each.probability, confidence)) for each in _guesses(now))
         unsure = Stop(Outcome.UNSURE, confidence, stop.object_id, guesses=guesses)
         return choice._replace(decision=unsure, reason="It may have gone wrong on the way.")
     return choice._replace(decision=replace(stop, confidence=confidence))
+
+
+def _left_out(progress: Progress) -> int:
+    """How many clauses went undone. One that only gave a direction, or the landmark's room, has had its say."""
+    harmless = (Action.APPROACH, Action.ENTER) if progress.motion.is_in_room else (Action.APPROACH,)
+    pairs = zip(progress.motions, progress.statuses, strict=True)
+    return sum(status in arrival.UNDONE and motion.action not in harmless for motion, status in pairs)
 
 
 def _share_seen(now: Situation) -> float:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from scipy.special import expit, logit
 
 from vln_ros.core.geometry import Array
@@ -10,13 +11,15 @@ from vln_ros.core.types import FOUND, PLAUSIBLE, THERE_M, Look, Mode, Outcome, S
 from vln_ros.policy import coverage, scoring
 from vln_ros.policy.looking import Views
 from vln_ros.policy.search import KNOWN_CLOSE_UP_PROB, Aim, count_near
-from vln_ros.policy.situation import WORTH_A_LOOK_PROB, Choice, Match, Situation
+from vln_ros.policy.situation import WORTH_A_LAST_LOOK_PROB, WORTH_A_LOOK_PROB, Choice, Match, Situation
 
 _HANDY_M = 4.0  # A match that is less than plausible is worth a look only if it is this near.
-_SOME_DOUBT, _MUCH_DOUBT = 0.2, 0.4  # From which a match gets a closer look, and a second one.
+_SOME_DOUBT, _MUCH_DOUBT = 0.12, 0.2  # From which a match gets a closer look, and a second one.
 _HOPE_LOG_ODDS = 4.0  # What a good view may add to a match that is wholly in doubt.
 _FAIR_PROB = 0.6  # Enough for a match that no further look would change.
-_MAX_WAITS = 2
+_GLANCED_SHARE = 0.6  # What floor that was not looked over counts for, against unseen floor.
+_AS_PROMISING = 0.6
+_MAX_WAITS, _LAST_LOOKS = 2, 3
 
 
 def run_out_of_steps(now: Situation) -> Choice | None:
@@ -44,11 +47,13 @@ def approach_node(now: Situation) -> Choice | None:
 def approach_or_inspect(now: Situation) -> Choice | None:
     """Go to the best match that has enough relevance, or that may have from another viewpoint."""
     search = now.search
+    # The best may have no known floor beside it yet, and the search that finds some is worth more than any other look.
+    least = max(WORTH_A_LOOK_PROB, _AS_PROMISING * now.targets.relevance().max(initial=0) * (not search.refuted))
     for match in now.matches():
         if match.relevance >= search.enough:  # Where time passes, the close-up comes on the way.
             return (None if now.world.is_live else await_close_up(now, match)) or _approach(now, match)
         has_faded = count_near(search.set_aside, match.instance.position)
-        if match.relevance < WORTH_A_LOOK_PROB or search.is_settling or has_faded:
+        if match.relevance < least or search.is_settling or has_faded:
             continue
         if choice := await_close_up(now, match) or _inspect(now, match):
             return choice
@@ -82,7 +87,7 @@ def explore(now: Situation) -> Choice | None:
     is_new_place = search.search_from(now.world.pose)
     if search.is_over if is_stop else not search.has_steps:
         return None
-    views = Views(now.world, now.routes, now.world.graph.unseen_m2)
+    views = Views(now.world, now.routes, _worth_seeing_m2(now))
     turns_rad, scores = _look_or_drive(now, views, now.targets.frontier_value(), now.memory.looked)
     if is_new_place and (turns_rad or not views.all_turns_rad()) and (choice := _look(now, turns_rad)):
         return choice
@@ -103,6 +108,15 @@ def settle(now: Situation) -> Choice | None:
     now.search.is_settling = now.progress.is_stop
     now.weigh_matches()
     return approach_or_inspect(now)
+
+
+def _worth_seeing_m2(now: Situation) -> Array:
+    """[P, B] the unseen floor and, in the room that should hold the landmark, what was only glanced at."""
+    graph, looked_over = now.world.graph, now.search.looked_over
+    if graph.is_discrete or not (wanted := now.targets.is_in_its_room).any():
+        return graph.unseen_m2
+    coverage.cover(looked_over, now.world)
+    return np.maximum(graph.unseen_m2, _GLANCED_SHARE * coverage.uncovered_m2(graph, looked_over, wanted))
 
 
 def _look_or_drive(
@@ -138,6 +152,12 @@ def _inspect(now: Situation, match: Match) -> Choice | None:
     wanted = (match.doubt >= _SOME_DOUBT) + (relevance >= PLAUSIBLE and match.doubt >= _MUCH_DOUBT)
     if looks >= wanted or hope < FOUND or (relevance < PLAUSIBLE and spot.distance_m >= _HANDY_M):
         return None
+    return _look_closer(now, match, looks)
+
+
+def _look_closer(now: Situation, match: Match, looks: int) -> Choice | None:
+    """From a new side, if it has had some `looks` already."""
+    instance, relevance, spot, search = match.instance, match.relevance, match.spot, now.search
     options = now.routes.best_apart(scoring.viewpoints(now.routes, instance, spot, search.stood if looks else ()))
     if not options or not (go := now.routes.to_node(next(iter(options)), instance.position)):
         return None
@@ -146,12 +166,27 @@ def _inspect(now: Situation, match: Match) -> Choice | None:
     return Choice(Mode.INSPECT, go, reason, instance.position, options)
 
 
+def _last_look(now: Situation) -> Choice | None:
+    """A plain thing that was only seen in passing hardly stands out, so the best few are faced before giving up."""
+    search = now.search
+    for match in (each for each in now.matches() if each.relevance >= WORTH_A_LAST_LOOK_PROB and each.doubt > 0):
+        position = match.instance.position
+        is_begun = bool(count_near(search.last_looks, position))
+        is_due = not count_near(search.inspected, position) and (is_begun or len(search.last_looks) < _LAST_LOOKS)
+        if is_due and (choice := _look_closer(now, match, 0)):
+            search.last_looks += [position] * (not is_begun)
+            return choice
+    return None
+
+
 def _sweep(now: Situation) -> Choice | None:
     """Look over the rooms from close by, and from other places than the first time."""
     search, world = now.search, now.world
     if world.graph.is_discrete:  # Each of its viewpoints was seen all round.
         return None
     search.first_pass = search.first_pass or len(search.stood)
+    if choice := _last_look(now):
+        return choice
     coverage.cover(search.swept, world)
     earlier, since = search.stood[: search.first_pass], search.stood[search.first_pass : -1]
     value = now.targets.frontier_value() + scoring.novelty(now.routes, earlier)

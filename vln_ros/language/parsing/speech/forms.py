@@ -42,6 +42,7 @@ DESCRIBING = (
         f"<{NAME}> [,] (that | which) (is | are) [painted | coloured | colored] <{_ATTRIBUTES}> (?! @)",
         f"<{NAME}> [,] the <{_ATTRIBUTES} | {ORDINAL}> ones? (?= {MARK} | # | and | please | thanks | for | i | $)",
     ),
+    say("$1 near", "<@> in the room (with | (that | which) has [got])"),
     # A thing that is said to be in a room comes first, since a later "it" means the thing.
     say(
         "$1 there is $3 in $2",

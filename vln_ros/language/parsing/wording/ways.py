@@ -6,7 +6,7 @@ They apply to words that have their roles, and leave the names that `core.plans.
 from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, JUNCTIONS
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording.patterns import either, say
-from vln_ros.language.parsing.wording.phrases import BREAK, MARK, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import BREAK, MARK, NAME, NUMBER, SIDE, THING
 
 _CORRIDOR, _DOOR, _JUNCTION = map(either, (CORRIDORS, DOORS, JUNCTIONS))
 _THE_CORRIDOR = f"(the | this | that) [@] {_CORRIDOR} (?! @\\d)"
@@ -17,6 +17,30 @@ _ON_A_SIDE = f"(on | to) (the | your) {SIDE} [side]"
 _FAR_END = "the [very | far | other | opposite]* end"
 _THE_END = "the @corridor @end"
 _GOES_ON = f"(?= {MARK} | and | then | please | # | you | i | $)"
+
+_BUILT = "(open | double | main | long | wide | narrow | central | big | large | swing | sliding | automatic | glass)"
+_ALONG_THE = "(follow | down | up | along | end of) (the | this | that)"
+
+_PLAIN_NAMES = (
+    say(
+        "$1 @corridor",
+        f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway) (?! @)",
+    ),
+    say("$1 $2", f"<{_ALONG_THE}> {_BUILT}+ <{_CORRIDOR}>"),
+    say("$1", f"<{_THE_CORRIDOR}> between {THING} [of {NAME} | and {THING}]", f"<follow {_THE_CORRIDOR}> round"),
+    # A door that stands open shows nothing of its looks.
+    say("$1 $2", f"<through the | the {_COUNT}> {_BUILT}+ <{_DOOR}> (?! @)"),
+    say("$1 $2", f"<the> {_BUILT}+ <{_DOOR}> (?= {_ON_A_SIDE} | at {_FAR_END})"),
+    say(
+        "$1 at the $2 @door",
+        f"<stop | wait | stand | park> [just | right] outside [of] the <[{_COUNT}]> room (?= {_ON_A_SIDE})",
+    ),
+    say("#turn around , $1", f"<{_GO} through the {_DOOR}> behind you"),
+    say("#go straight", f"({_GO} {_ALONG} | follow) {_THE_CORRIDOR} (?= [for] [about | around | roughly] {NUMBER} m)"),
+    # These say how the robot stands or drives, and not where to.
+    say("", f"^ with {THING} {_ON_A_SIDE} [,]"),
+    say("$1 #go past $2 ,", f"<^ | {MARK}> keeping <{THING} {_ON_A_SIDE}> [,]"),
+)
 
 _ENDS = (
     say(
@@ -30,6 +54,9 @@ _ENDS = (
         "(until | till) you (run out of [the] floor | can go no (further | farther))",
         "(until | till) you can not go (on | [any] (further | farther))",
         f"as far as (you can [go] | it goes | possible) {_GOES_ON}",
+        f"(to | (until | till) you (reach | hit | get to | come to)) the (far | end | opposite) wall {_GOES_ON}",
+        f"(until | till) you (reach | hit | get to | come to) (the | a) wall {_GOES_ON}",
+        f"to the (far | other | opposite) (end | side) of (the | this) room {_GOES_ON}",
     ),
     say(
         "the last $1 $2",
@@ -75,6 +102,11 @@ _TURNINGS = (
     ),
     say("the $1 $3 on the $2", f"(the | your) <{_COUNT}> <{SIDE}> <{_DOOR} | {_CORRIDOR} | turning>"),
     say("the $1 @turning $2", f"(the | your) <{_COUNT}> [side] ({_TURNING} | {_JUNCTION}) <{_ON_A_SIDE}>"),
+    say(
+        "$2 $3 @door $1",
+        f"[{_GO} {_ALONG}] (past | #pass) _ doors <[{_ON_A_SIDE}]> [, | and | then]*"
+        f" <((stop | wait) at | take | enter | {_GO} (through | into)) the> <{_COUNT}> [one | door] {_GOES_ON}",
+    ),
     *(
         say(f"$1 the {nth} @door", f"<past | #pass> ({count} | {number}) doors")
         for nth, count, number in (("second", "two", 2), ("third", "three", 3), ("fourth", "four", 4))
@@ -131,4 +163,4 @@ _LEAVING = (
     ),
 )
 
-WAYS = (*_LEAVING, *_ENDS, *_TURNINGS)
+WAYS = (*_PLAIN_NAMES, *_LEAVING, *_ENDS, *_TURNINGS)

@@ -3,22 +3,23 @@
 Each step reads the corridor afresh from where the subgoal began, so a count is mended as more is seen.
 """
 
+import math
+
+import numpy as np
+
+from vln_ros.core.geometry import wrap_angle
 from vln_ros.core.types import Action, FloorPlan, TargetKind
 from vln_ros.policy.counting import Entry
 from vln_ros.policy.routing.corridor import Corridor
 from vln_ros.policy.rules import modes
-from vln_ros.policy.rules.ways.driving import (
-    CLEAR_M,
-    LOOKS_ALONG,
-    face,
-)
+from vln_ros.policy.rules.ways.driving import CLEAR_M, LOOKS_ALONG, face
 from vln_ros.policy.rules.ways.endings import along, done
 from vln_ros.policy.rules.ways.landmarks import pass_a_thing, search_nearby, turn_the_corner
 from vln_ros.policy.rules.ways.leaving import leave, take_bearings
 from vln_ros.policy.rules.ways.taking import carry_out
 from vln_ros.policy.situation import Choice, Situation
 
-__all__ = ["follow", "search_nearby"]
+__all__ = ["face_the_course", "follow", "search_nearby"]
 
 
 def follow(now: Situation) -> Choice | None:
@@ -36,6 +37,17 @@ def follow(now: Situation) -> Choice | None:
     choice = choice or (leave(now, plan) if is_leaving else _along_a_corridor(now, plan))
     progress.is_following = choice is not None
     return choice
+
+
+def face_the_course(now: Situation) -> Choice | None:
+    """Before it chooses among what it has seen, the robot looks the way that it has just been told."""
+    progress, world = now.progress, now.world
+    origin = progress.origin_of(progress.active)
+    if world.graph.is_discrete or progress.driven_m or origin.is_loose or not origin.is_told:
+        return None
+    ahead = origin.xy + CLEAR_M * np.array([math.cos(origin.yaw), math.sin(origin.yaw)])
+    is_in_view = any(abs(wrap_angle(view.heading_rad - origin.yaw)) < view.fov_rad / 2 for view in world.views)
+    return None if is_in_view else face(now, ahead, LOOKS_ALONG)
 
 
 def _along_a_corridor(now: Situation, plan: FloorPlan) -> Choice | None:

@@ -1,0 +1,86 @@
+"""Directions that tell only some of the way. The robot keeps straight on, and counts on what they lead to."""
+
+import math
+
+import numpy as np
+import pytest
+from drawn_floor import DrawnFloor
+from toy_flat import Flat
+
+from vln_ros.core.geometry import Pose
+from vln_ros.core.types import Outcome
+from vln_ros.language.parsing.rules import read_plan
+from vln_ros.policy.counting import Origin
+from vln_ros.policy.course import Course
+from vln_ros.policy.rooms import outside, well_inside
+
+HALL = (((-12, 12), (-1, 1)), ((-1, 1), (1, 16)))
+AHEAD, BEHIND, ASIDE = np.array([(8.0, 0), (-8, 0), (0, 15)])
+
+
+def course(is_told=True, is_loose=False):
+    graph = DrawnFloor(HALL).world(Pose(0, 0)).graph
+    motion = read_plan("go to the sofa").subgoals[0].motion
+    return graph, Course(graph, Origin(np.zeros(2), 0.0, is_told, 0, is_loose=is_loose), motion, False)
+
+
+def test_a_way_that_was_said_counts_for_more_than_one_that_was_driven_and_none_for_nothing():
+    def lead(graph, course):
+        return course.value()[graph.nearest(AHEAD / 2)] - course.value()[graph.nearest(BEHIND / 2)]
+
+    assert lead(*course()) > 2 > lead(*course(is_loose=True)) > 0.5
+    assert lead(*course(is_told=False)) == 0
+
+
+def test_a_match_is_likelier_where_the_directions_lead_and_doubted_far_from_there():
+    _, told = course()
+    points = np.array([AHEAD, ASIDE])
+    assert told.fits(points).tolist() == pytest.approx([1, 0], abs=0.1)
+    assert told.expecting(np.full(2, 0.5), points).tolist() == pytest.approx([0.64, 0.5], abs=0.01)
+
+
+@pytest.mark.parametrize(("yaw", "x"), [(0, 8), (math.pi, -8)])
+def test_down_the_hall_is_the_way_that_the_robot_faces(yaw, x):
+    floor = DrawnFloor(HALL, things=[("bin", 8, 0.8), ("bin", -5 if x > 0 else -8, 0.8), ("bin", 0.8, 3)])
+    stop, end = floor.follow("go down the hall and stop at the bin", 0.0, 0.0, yaw)
+    assert (stop.outcome, math.dist(end, (x, 0.8)) < 1) == (Outcome.ARRIVED, True)
+
+
+def test_a_landmark_that_never_shows_does_not_cost_the_direction():
+    flat = Flat(("sofa", 8, 0), ("sofa", 1, 0), **{"language.patience_m": 1})
+    record = flat.follow("go straight past the desk and stop at the sofa", (3.5, 0, 0))
+    assert record.stop.outcome is Outcome.ARRIVED
+    assert math.dist(record.path[-1], (8, 0)) < 1.1
+
+
+def test_a_thing_to_head_towards_is_not_driven_to_once_the_goal_shows_on_the_way():
+    record = Flat(("desk", 8.5, 0), ("sofa", 4, 1.5)).follow("head towards the desk and stop at the sofa", (1, 0, 0))
+    assert record.stop.outcome is Outcome.ARRIVED
+    assert record.path[:, 0].max() < 5
+
+
+def two_rooms():
+    """A nook behind a screen at x = 3, and a room through a door at x = -1."""
+    spaces = ((-1, 3), (-2, 2)), ((3, 6), (-2, 2)), ((-6, -1.15), (-2, 2))
+    return DrawnFloor(spaces, [((-1.15, -1), (-0.6, 0.6))]).world(Pose(1.6, 0)).graph
+
+
+def test_a_room_is_left_by_its_door_and_not_round_a_screen_that_is_nearer():
+    graph = two_rooms()
+    nodes = outside(graph, 0.9 * (graph.rooms == graph.rooms[0]), 0, np.ones(len(graph), bool))
+    assert nodes.any()
+    assert (graph.positions[nodes, 0] < -1).all()
+
+
+def test_a_bare_corner_is_not_outside():
+    graph = DrawnFloor([((0, 8), (0, 4))]).world(Pose(1, 2)).graph
+    is_reachable, is_far = np.ones(len(graph), bool), graph.positions[:, 0] > 3
+    assert not outside(graph, np.where(is_far, 0.15, 0.9), 0, is_reachable).any()
+    assert outside(graph, np.where(is_far, 0.02, 0.9), 0, is_reachable).any()
+
+
+def test_a_stop_in_a_room_is_clear_of_its_door():
+    graph = two_rooms()
+    nodes = well_inside(graph, graph.positions[:, 0] < -1.15)
+    assert nodes.any()
+    assert graph.gaps_m(np.array([-1.1, 0]))[nodes].min() > 1.2

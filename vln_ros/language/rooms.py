@@ -1,0 +1,88 @@
+"""Which places lie in a room of some name: by its things, by its shape, or round a place that a person has named."""
+
+from functools import cache, cached_property
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from vln_ros.core.geometry import Array
+from vln_ros.core.types import FOUND, World
+from vln_ros.language.unseen import by_shape, is_any_room
+from vln_ros.models.evidence import Evidence
+from vln_ros.models.matching import Fits, Matcher
+from vln_ros.models.rooms import RoomEvidence, Surroundings
+from vln_ros.models.vocabulary import ROOMS
+
+UNSEEN_ROOM_PROB = 0.3
+"""The chance that a room of which nothing has been seen is the one wanted."""
+
+_OUTSKIRTS_PROB, _OUTSKIRTS_M = 0.3, 6.0  # Where a room ends is uncertain, so what lies near it fits a little.
+_ASKED_ODDS = 2.5  # How much likelier a thing of the kind that was asked for is to be in the room than any place is.
+_NAMED_ROOM_M = 5.0  # How far a named place that is a room extends, unless its walls come first.
+
+
+class Rooms:
+    """One step's. Each attribute takes a room's name.
+
+    Attributes:
+        at_nodes: Gives the [P] chance that each node is in one. A second argument is that where nothing is known.
+        at_instances: Gives the same for the [O] instances.
+        holding: Gives the [O] chance that each is in it, if it is the kind of thing that the room was said to hold.
+    """
+
+    def __init__(self, matcher: Matcher, world: World, evidence: Evidence, views: Fits) -> None:
+        self._matcher, self._world, self._graph = matcher, world, world.graph
+        self._evidence, self._views, self._centres = evidence, views, evidence.positions[:, :2]
+        self.at_nodes, self.at_instances = cache(self._at_nodes), cache(self._at_instances)
+        self.holding = cache(self._holding)
+
+    def usual_for(self, kind: str) -> str:
+        """The kind of room in which a kind of thing belongs."""
+        return ROOMS[int(np.argmax(self._matcher.rooms @ self._matcher.embed([kind])[0]))]
+
+    def is_bare(self) -> Array:
+        """[P] whether each node's room has shown only walls and floor, and so may be of any kind."""
+        return ~np.isin(self._graph.rooms, self._evidence.rooms[self._evidence.fits.is_thing >= FOUND])
+
+    def _at_instances(self, name: str) -> Array:
+        named = self._round_a_place(name, self._centres, self._evidence.rooms)
+        return self._instances.probability(name) if named is None else named
+
+    def _at_nodes(self, name: str, prior: float = 0.0) -> Array:
+        graph = self._graph
+        if (named := self._round_a_place(name, graph.positions[:, :2], graph.rooms)) is not None:
+            return named
+        if is_any_room(name):
+            return np.full(len(graph), FOUND if prior else 0.0)
+        inside = self._nodes.probability(name, prior)
+        if graph.is_discrete:  # With no walls to go by, the panorama has a say on where it was taken.
+            by_views = self._views.in_room(name).mean()
+            inside[0] = (by_views + inside[0]) / 2 if len(self._centres) else by_views
+        return np.maximum(inside, by_shape(name, graph))
+
+    def _holding(self, name: str) -> Array:
+        inside = self.at_instances(name)
+        if len(nodes := np.flatnonzero(self.at_nodes(name) >= FOUND)):
+            nearest = cdist(self._centres, self._graph.positions[:, :2]).argmin(axis=1)
+            route_m = self._graph.distances_m(nodes)[nearest]
+            inside = np.maximum(inside, _OUTSKIRTS_PROB * np.exp(-route_m / _OUTSKIRTS_M))
+        return np.asarray(_ASKED_ODDS * inside / (1 + (_ASKED_ODDS - 1) * inside))
+
+    def _round_a_place(self, name: str, points: Array, rooms: Array) -> Array | None:
+        """[N] whether each of [N, 2] points is in the room round a named place; None if no place has the name."""
+        if not (place := self._world.named_places.get(name)):
+            return None
+        is_near = np.linalg.norm(points - place.xy, axis=1) < _NAMED_ROOM_M
+        return 1.0 * (is_near & (rooms == self._graph.rooms[self._graph.nearest(place.xy)]))
+
+    @cached_property
+    def _surroundings(self) -> Surroundings:
+        return Surroundings(self._matcher, self._evidence, has_walls=not self._graph.is_discrete)
+
+    @cached_property
+    def _instances(self) -> RoomEvidence:
+        return RoomEvidence(self._surroundings, self._centres, self._evidence.rooms)
+
+    @cached_property
+    def _nodes(self) -> RoomEvidence:
+        return RoomEvidence(self._surroundings, self._graph.positions[:, :2], self._graph.rooms)
