@@ -44,7 +44,10 @@ _APART_M = 2.0  # The robot would not stop at what is so near to a better candid
 _ABSENT_SHARE = 0.2  # Of what people ask for. Far more of the catalogue is absent from any one building.
 _RUNNER_UP = 0.3  # What each candidate counts for against the one before. The robot acts on the best.
 _RIDGE, _DRAWS = 1.0, 100_000
-_DOUBTS = "range", "cut off", "disagreement"  # These may only lower the odds, or a poor camera would raise them.
+# A poorer view must never raise the odds, though small things that are seen badly happen to be right more often.
+_BOUNDS = dict.fromkeys(("range", "cut off", "disagreement"), (None, 0)) | dict.fromkeys(
+    ("detail", "margin by detail"), (0, None)
+)
 
 
 class Candidate(NamedTuple):
@@ -122,7 +125,7 @@ def fitted(names: list[str], cues: Array, is_right: Array, counts: Array) -> Arr
         log_odds = cues @ weights
         return float(counts @ (np.logaddexp(0, log_odds) - is_right * log_odds) + _RIDGE * (weights[1:] ** 2).sum())
 
-    return minimize(loss, np.zeros(len(names)), bounds=[(None, 0 if name in _DOUBTS else None) for name in names]).x
+    return minimize(loss, np.zeros(len(names)), bounds=[_BOUNDS.get(name, (None, None)) for name in names]).x
 
 
 def weights_for(question: str, found: list[Candidate]) -> dict[str, float]:

@@ -51,7 +51,7 @@ def test_a_size_that_the_model_cannot_see_does_not_lose_the_thing():
 
 
 def test_being_the_nearest_makes_nothing_more_of_a_kind():
-    seen = on_a_floor([({"piano": 1, "forklift": 1.35}, 2, 0), ({"sofa": 1}, 3, 0)])
+    seen = on_a_floor([({"piano": 1, "forklift": 1.6}, 2, 0), ({"sofa": 1}, 3, 0)])
     plain, nearest = (state_of(f"go to the piano{more}", seen).subgoals[0] for more in ("", " nearest the sofa"))
     assert 0.02 < nearest.instances[0] <= plain.instances[0] < FOUND
 
@@ -82,6 +82,12 @@ def test_a_close_up_bears_out_a_match_or_overturns_it():
     right, wrong = (examined("go to the piano", seen, name) for name in ("piano", "forklift"))
     assert wrong.instances[0] < 0.05 < PLAUSIBLE < first.instances[0] < 0.9 < right.instances[0]
     assert [each.is_pending[0] for each in (first, right, wrong)] == [True, False, False]
+
+
+def test_a_close_up_that_contradicts_the_map_leaves_the_thing_in_doubt():
+    seen = on_a_floor([({"piano": 1}, 2, 0)])
+    right, wrong = (examined("go to the piano", seen, name) for name in ("piano", "forklift"))
+    assert right.doubts[0] < 0.1 < 0.9 < wrong.doubts[0]
 
 
 def test_only_possible_matches_are_examined_the_near_ones_first_and_the_parts_of_one_together():

@@ -181,7 +181,7 @@ def test_a_way_that_the_base_refuses_is_tried_only_once_more():
 def test_a_fair_match_gets_as_many_looks_as_the_doubt_about_it_calls_for(doubt, looks):
     flat = Flat(("sofa", 5, 0))
     update = flat.agent.language.update
-    flat.agent.language.update = lambda *given: scaled(update(*given), 0.62, doubt)
+    flat.agent.language.update = lambda *given: scaled(update(*given), 0.67, doubt)
     record = flat.follow("go to the sofa", (1, 0, 0))
     assert ends_by(record, 5, 0)
     assert [kind for step in record.steps for kind in re.findall(r"a (\w+) look", step.graph.reason)] == looks

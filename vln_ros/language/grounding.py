@@ -95,7 +95,7 @@ class Grounding:
         """[O] as in `SubgoalScores`."""
         if not (subgoal.names_a_thing and len(self.centres)):
             return self._evidence.doubts
-        return self._recognised(subgoal).doubts * self._context(subgoal)[1]  # No view mends the wrong room.
+        return self._recognised(subgoal).doubts * self._context(subgoal)[1] ** 2  # No view mends the wrong room.
 
     def to_examine(self, subgoal: Subgoal) -> list[Box]:
         """The things that may be its landmark, the likely and near ones first, and then their possible neighbours."""
@@ -184,10 +184,9 @@ class Grounding:
         fits = {other: self._fits_beside(other, subgoal.landmark) for other in subgoal.beside}
         near = [fit for other, fit in fits.items() if other.relation not in _SORTING]
         context = [(np.mean(near, axis=0) + np.min(near, axis=0)) / 2] if near else []
-        if subgoal.room:
-            context.append(self.rooms.holding(subgoal.room))
+        in_room = [self.rooms.holding(subgoal.room)] if subgoal.room else []
         gain = sum(
-            (np.interp(fit, (0, FOUND, 1), (_WRONG_LOG_ODDS, 0, _RIGHT_LOG_ODDS)) for fit in context),
+            (np.interp(fit, (0, FOUND, 1), (_WRONG_LOG_ODDS, 0, _RIGHT_LOG_ODDS)) for fit in context + in_room),
             np.zeros(len(self.centres)),
         )
         for other, fit in fits.items():
@@ -196,7 +195,7 @@ class Grounding:
         if subgoal.not_room:
             context.append(_unless(self.rooms.at_instances(subgoal.not_room)))
         # Saturating first would let a perfect look-alike in the wrong place end the search.
-        worst = np.min([*context, np.full(len(self.centres), FITS_PROB)], axis=0) / FITS_PROB
+        worst = np.min([*(fit / FITS_PROB for fit in context), *in_room, np.ones(len(self.centres))], axis=0)
         return gain, _MISPLACED_PROB + (1 - _MISPLACED_PROB) * worst
 
     def _proposals_for(self, subgoal: Subgoal) -> list[Proposal]:

@@ -9,7 +9,7 @@ from vln_ros.core.geometry import Array
 from vln_ros.core.types import PLAUSIBLE, Relation, most_relevant
 
 FITS_PROB = 0.8
-"""A room or a neighbour that is this likely counts as certain."""
+"""A neighbour that is this likely counts as certain."""
 
 _REACH_M = {Relation.BESIDE: 1.8, Relation.NOT_NEAR: 1.4, Relation.NEAR: 3.0, Relation.OPPOSITE: 4.2}  # Of the gap.
 _LARGEST_M = 2.0  # A longer instance is a wall or a floor that has borrowed a thing's look.

@@ -18,6 +18,7 @@ from vln_ros.models.second_look import SecondLook
 from vln_ros.models.vocabulary import COLOURS
 
 _ATTRIBUTE_LOG_ODDS = 0.8  # The most that "wooden" or "long" takes from "table", or adds. The model is poor at those.
+_AT_ODDS = 2.5  # A close-up that takes so many log-odds from the first look leaves much doubt which is right.
 _COLOUR_SHARPNESS = 2.0
 _SHADES = {"gray": "grey", "silver": "grey", "gold": "yellow"}
 _MOST_PROB = 1 - 1e-6
@@ -61,8 +62,9 @@ class Recognition:
             if close_up.crops:
                 best, look = members[log_odds[members].argmax()], self._second_look(close_up)
                 of_best = {name: values[best] for name, values in cues.items()}
-                log_odds[members] += calibrated("second", {**of_best, **look.cues(kind)}) - log_odds[best]
-                doubts[members] = look.doubt(kind)
+                change = calibrated("second", {**of_best, **look.cues(kind)}) - log_odds[best]
+                log_odds[members] += change
+                doubts[members] = max(look.doubt(kind), 1 - math.exp(-((min(change, 0) / _AT_ODDS) ** 2)))
                 if colour:
                     is_coloured[members] = (is_coloured[members] + look.has_colour(colour)) / 2
         if colour:

@@ -65,7 +65,8 @@ class Matcher:
         related = {each for name in same for each in _SORTS.get(name, ())}
         related |= {general for general, sorts in _SORTS.items() if sorts & same}
         is_kin = is_synonym | [name in related or _overlap(name, phrase) for name in names]
-        is_the_room = np.array([_singular(room) in _SORTS.get(phrase, ()) for room in ROOMS])
+        rooms = {each for general, sorts in _SORTS.items() if f" {general} " in f" {phrase} " for each in sorts}
+        is_the_room = np.array([_singular(room) in rooms for room in ROOMS])
         return Kin(
             np.vstack([vector, self.things[is_synonym | is_sort]]),
             np.vstack([vector, self.rooms[is_the_room]]),

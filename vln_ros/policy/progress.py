@@ -191,12 +191,12 @@ class Progress:
             self._travel_rad, origin = self.heading_rad, self.origin_of(self.active)
             if motion.distance_m is None and origin.entry is not Entry.NONE:
                 self._leads_on = origin
+        elif motion.action is Action.APPROACH and self._seeks_straight_on():  # It may lie on the way there.
+            self._leads_on = origin = self.origin_of(self.active)
+            self.heading_rad, self._travel_rad = origin.yaw if origin.is_told else None, origin.yaw
         elif goes_on and math.hypot(dx, dy) > _LEG_M:
-            told_rad, self.heading_rad = self.heading_rad, math.atan2(dy, dx)
-            if motion.action is Action.APPROACH and not self.turns_next:  # What follows may lie on the way there.
-                self._leads_on = self.origin_of(self.active)._replace(yaw=self.heading_rad, is_told=True, is_loose=True)
-            elif told_rad is not None and self._has_kept_to(told_rad):
-                self.heading_rad = told_rad
+            if self.heading_rad is None or not self._has_kept_to(self.heading_rad):
+                self.heading_rad = math.atan2(dy, dx)
             self._travel_rad = self.heading_rad
         elif goes_on and self.heading_rad is not None:
             self._travel_rad = self.heading_rad
@@ -246,6 +246,9 @@ class Progress:
         else:
             self._leads_on = origin
             self.heading_rad = self._travel_rad = origin.yaw
+
+    def _seeks_straight_on(self) -> bool:
+        return not self.turns_next and self.motions[self.active + 1].target is not TargetKind.NONE
 
     def _has_kept_to(self, heading_rad: float) -> bool:
         dx, dy = self._pose.xy - self.began_at[:2]

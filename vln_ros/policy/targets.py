@@ -246,5 +246,5 @@ class Targets:
             level = beside & is_level(graph.positions[:, :2], self.centres[best], origin)
             beside = level if level.any() else beside
         is_sure, is_onward = relevance.max(initial=0) >= FOUND, self._back_m <= _WORTH_GOING_BACK_M
-        is_near = is_sure | (self._routes.distance_m <= _WORTH_DRIVING_M)
+        is_near = is_sure | ((self._routes.distance_m <= _WORTH_DRIVING_M) & (motion.action is not Action.APPROACH))
         return beside.any(axis=1) & is_near & (is_onward | (is_sure and motion.action is not Action.APPROACH))

@@ -16,7 +16,7 @@ from vln_ros.policy.situation import WORTH_A_LAST_LOOK_PROB, WORTH_A_LOOK_PROB, 
 _HANDY_M = 4.0  # A match that is less than plausible is worth a look only if it is this near.
 _SOME_DOUBT, _MUCH_DOUBT = 0.12, 0.2  # From which a match gets a closer look, and a second one.
 _HOPE_LOG_ODDS = 4.0  # What a good view may add to a match that is wholly in doubt.
-_FAIR_PROB = 0.6  # Enough for a match that no further look would change.
+_FAIR_PROB = 0.65  # Enough for a match that no further look would change.
 _GLANCED_SHARE = 0.6  # What floor that was not looked over counts for, against unseen floor.
 _AS_PROMISING = 0.6
 _MAX_WAITS, _LAST_LOOKS = 2, 3
@@ -96,7 +96,7 @@ def explore(now: Situation) -> Choice | None:
     node = next(iter(options))
     if best:  # A fair match in hand beats a search that promises little.
         worth = best.relevance * (KNOWN_CLOSE_UP_PROB if count_near(search.set_aside, best.instance.position) else 1)
-        if worth >= max(FOUND, scoring.as_relevance(scores, views)):
+        if worth >= max(min(_FAIR_PROB, search.enough), scoring.as_relevance(scores, views)):
             return _approach(now, best)
     go = now.routes.to_node(node)
     reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
@@ -149,10 +149,10 @@ def _inspect(now: Situation, match: Match) -> Choice | None:
     instance, relevance, spot, search = match.instance, match.relevance, match.spot, now.search
     looks = count_near(search.inspected, instance.position)
     hope = expit(logit(relevance) + _HOPE_LOG_ODDS * match.doubt)
-    wanted = (match.doubt >= _SOME_DOUBT) + (relevance >= PLAUSIBLE and match.doubt >= _MUCH_DOUBT)
-    if looks >= wanted or hope < FOUND or (relevance < PLAUSIBLE and spot.distance_m >= _HANDY_M):
-        return None
-    return _look_closer(now, match, looks)
+    is_worth_it = relevance >= PLAUSIBLE or (hope >= FOUND and spot.distance_m < _HANDY_M)
+    is_worth_two = match.doubt >= _MUCH_DOUBT and (relevance >= PLAUSIBLE or hope >= search.enough)
+    wanted = (match.doubt >= _SOME_DOUBT) + is_worth_two
+    return _look_closer(now, match, looks) if is_worth_it and looks < wanted else None
 
 
 def _look_closer(now: Situation, match: Match, looks: int) -> Choice | None:
