@@ -106,6 +106,12 @@ def test_a_thing_that_was_seen_badly_is_in_doubt(worse):
     assert not state_of("go to the sofa", bad, uncertainty_weight=0.0).subgoals[0].doubts.any()
 
 
+def test_so_is_one_that_is_level_with_a_rival():
+    scores = state_of("go to the piano", on_a_floor([({"piano": 1, "forklift": 1.45}, 2, 0)])).subgoals[0]
+    assert PLAUSIBLE < scores.instances[0] < 0.7
+    assert scores.doubts[0] > 0.3
+
+
 def test_so_is_one_whose_close_up_is_small_or_from_one_side():
     seen = on_a_floor([({"sofa": 1}, 2, 0)])
     good, lone, small = (examined("go to the sofa", seen, "sofa", *crops) for crops in [(120, 2), (120, 1), (15, 2)])

@@ -83,4 +83,4 @@ def test_a_stop_in_a_room_is_clear_of_its_door():
     graph = two_rooms()
     nodes = well_inside(graph, graph.positions[:, 0] < -1.15)
     assert nodes.any()
-    assert graph.gaps_m(np.array([-1.1, 0]))[nodes].min() > 1.2
+    assert graph.gaps_m(np.array([-1.1, 0]))[nodes].min() > 0.9

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_expit, logit
+from scipy.special import expit, log_expit, logit
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import Box, CloseUp, Landmark
@@ -19,6 +19,7 @@ from vln_ros.models.vocabulary import COLOURS
 
 _ATTRIBUTE_LOG_ODDS = 0.8  # The most that "wooden" or "long" takes from "table", or adds. The model is poor at those.
 _AT_ODDS = 2.5  # A close-up that takes so many log-odds from the first look leaves much doubt which is right.
+_EVEN_ODDS_DOUBT = 0.4  # Of a thing that is level with its rivals, however well it has been seen.
 _COLOUR_SHARPNESS = 2.0
 _SHADES = {"gray": "grey", "silver": "grey", "gold": "yellow"}
 _MOST_PROB = 1 - 1e-6
@@ -67,6 +68,7 @@ class Recognition:
                 doubts[members] = max(look.doubt(kind), 1 - math.exp(-((min(change, 0) / _AT_ODDS) ** 2)))
                 if colour:
                     is_coloured[members] = (is_coloured[members] + look.has_colour(colour)) / 2
+        doubts = np.maximum(doubts, _EVEN_ODDS_DOUBT * 4 * expit(log_odds) * expit(-log_odds))
         if colour:
             both = np.exp(log_expit(log_odds) + log_expit(_COLOUR_SHARPNESS * is_coloured))
             log_odds = logit(both.clip(1 - _MOST_PROB, _MOST_PROB))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import FOUND, THERE_M, NavigationGraph
+from vln_ros.core.types import FOUND, NavigationGraph
 from vln_ros.policy.routing.doorways import beyond_a_lintel
 
 SURELY_IN_PROB = 0.6
@@ -11,7 +11,7 @@ SURELY_IN_PROB = 0.6
 
 _SURELY_OUT_PROB, _PAST_ITS_THINGS_M = 0.08, 1.5
 _TO_A_DOOR_M = 2.5  # How much farther the robot goes to leave by a real doorway.
-_WELL_INSIDE_M = 1.3
+_PAST_THE_DOOR_M, _ROOMY_M = 0.7, 0.3  # From the first nodes in a room, and of free floor round a node.
 
 
 def outside(graph: NavigationGraph, inside: Array, first: int, is_reachable: Array) -> Array:
@@ -32,9 +32,10 @@ def outside(graph: NavigationGraph, inside: Array, first: int, is_reachable: Arr
 
 
 def well_inside(graph: NavigationGraph, nodes: Array) -> Array:
-    """Those of [P] nodes that are clear of their rooms' doors, as far as any is."""
+    """Those of [P] nodes that are clear of their rooms' doors and then of their things, as far as any is."""
     if graph.is_discrete or not nodes.any():
         return nodes
     at_doors = graph.edges[np.ptp(graph.rooms[graph.edges], axis=1) > 0]
     depth_m = graph.distances_m(np.unique(at_doors))
-    return np.asarray(nodes & (depth_m >= min(_WELL_INSIDE_M, depth_m[nodes].max() - THERE_M)))
+    nodes = nodes & (depth_m >= min(_PAST_THE_DOOR_M, depth_m[nodes].max()))
+    return np.asarray(nodes & (graph.free_m >= min(_ROOMY_M, graph.free_m[nodes].max())))

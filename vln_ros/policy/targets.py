@@ -100,13 +100,17 @@ class Targets:
     def frontier_value(self) -> Array:
         """[P] language's, plus for lying the way that the instruction points, and less for leading back."""
         if place := self.place:
-            return -self._graph.gaps_m(place.xy) / _VALUE_M
+            return self.towards(place.xy)
         value = self._active.frontier_value - np.minimum(self._back_m, _FARTHEST_BACK_M) / _BACK_M
         active = self._progress.active
         if (origin := self._progress.origin_of(active)).entry is Entry.DOOR:
             is_beyond = self._where_it_was_told(active, origin, self._graph.positions[:, :2])
             return value + 2 * np.log(is_beyond) + self.behind_the_door()
         return value + self._course(active).value()
+
+    def towards(self, xy: Array) -> Array:
+        """[P] the frontier value of a search for a way to a known [2] point."""
+        return -self._graph.gaps_m(xy) / _VALUE_M
 
     def behind_the_door(self) -> Array:
         """[P] which nodes are in the room that the last subgoal has led into by its door. There may be none."""

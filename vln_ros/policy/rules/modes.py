@@ -88,7 +88,7 @@ def explore(now: Situation) -> Choice | None:
     if search.is_over if is_stop else not search.has_steps:
         return None
     views = Views(now.world, now.routes, _worth_seeing_m2(now))
-    turns_rad, scores = _look_or_drive(now, views, now.targets.frontier_value(), now.memory.looked)
+    turns_rad, scores = _look_or_drive(now, views, _frontier_value(now), now.memory.looked)
     if is_new_place and (turns_rad or not views.all_turns_rad()) and (choice := _look(now, turns_rad)):
         return choice
     if not (options := now.routes.best_apart(scores)):
@@ -108,6 +108,15 @@ def settle(now: Situation) -> Choice | None:
     now.search.is_settling = now.progress.is_stop
     now.weigh_matches()
     return approach_or_inspect(now)
+
+
+def _frontier_value(now: Situation) -> Array:
+    """[P]. A sure match with no known floor beside it is sought a way to, as a named place is."""
+    relevance, best = now.targets.relevance(), now.best_match()
+    most = relevance.max(initial=0) * (now.progress.is_stop and not now.search.refuted)
+    if most < now.search.enough or (best and best.relevance >= _AS_PROMISING * most):
+        return now.targets.frontier_value()
+    return now.targets.towards(now.targets.centres[relevance.argmax()])
 
 
 def _worth_seeing_m2(now: Situation) -> Array:
