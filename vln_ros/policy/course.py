@@ -36,7 +36,7 @@ class Course:
         is_off_the_way = motion.is_in_room or (motion.target is TargetKind.ROOM and motion.action is not Action.PASS)
         route_m = graph.distances_m(graph.nearest(origin.xy))
         self._astray_m = np.maximum(route_m / _ZIGZAG - ahead_m - _INTO_A_ROOM_M * is_off_the_way, 0)
-        self._beyond_m = np.maximum(route_m - _NEAR_M, 0) * (origin.is_told or is_on_a_route)
+        self._beyond_m = np.where(origin.is_told or is_on_a_route, np.maximum(route_m - _NEAR_M, 0), 0)
         self._sides = motion.side * np.sign(left_m) * (np.abs(left_m) > 2 * LEVEL_M)
 
     def value(self) -> Array:

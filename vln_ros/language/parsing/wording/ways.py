@@ -22,10 +22,7 @@ _BUILT = "(open | double | main | long | wide | narrow | central | big | large |
 _ALONG_THE = "(follow | down | up | along | end of) (the | this | that)"
 
 _PLAIN_NAMES = (
-    say(
-        "$1 @corridor",
-        f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway) (?! @)",
-    ),
+    say("$1 @corridor", f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway) (?! @)"),
     say("$1 $2", f"<{_ALONG_THE}> {_BUILT}+ <{_CORRIDOR}>"),
     say("$1", f"<{_THE_CORRIDOR}> between {THING} [of {NAME} | and {THING}]", f"<follow {_THE_CORRIDOR}> round"),
     # A door that stands open shows nothing of its looks.
