@@ -185,10 +185,9 @@ class Grounding:
         near = [fit for other, fit in fits.items() if other.relation not in _SORTING]
         context = [(np.mean(near, axis=0) + np.min(near, axis=0)) / 2] if near else []
         in_room = [self.rooms.holding(subgoal.room)] if subgoal.room else []
-        gain = sum(
-            (np.interp(fit, (0, FOUND, 1), (_WRONG_LOG_ODDS, 0, _RIGHT_LOG_ODDS)) for fit in context + in_room),
-            np.zeros(len(self.centres)),
-        )
+        gain = np.zeros(len(self.centres))
+        for fit in context + in_room:
+            gain += np.interp(fit, (0, FOUND, 1), (_WRONG_LOG_ODDS, 0, _RIGHT_LOG_ODDS))
         for other, fit in fits.items():
             if other.relation in _SORTING:
                 context.append(_unless(fit) if other.relation is Relation.NOT_NEAR else fit)
