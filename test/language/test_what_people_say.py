@@ -137,6 +137,11 @@ def cases(table):
     take the second left after the lifts => pass the lifts; pass the 2nd opening on the left
     take the first left into the lab => pass the 1st opening on the left; enter the lab
     follow this corridor until it ends => go to the corridor end
+    don't stop until the corridor ends => go to the corridor end
+    do not stop till the hallway does => go to the corridor end
+    don't stop until you reach the sofa => go to the sofa
+    enter the door facing you at the very end => pass the last door
+    take the door straight ahead at the end of the hall => pass the last door
     at the end of the hall turn left => go to the corridor end; turn 90° left on the spot
     go to the sofa at the end of the hall => go to the sofa in the hall
     turn around, and at the sofa turn left => turn 180° left; go to the sofa; turn 90° left on the spot

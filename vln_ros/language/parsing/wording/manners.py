@@ -69,6 +69,8 @@ POLITENESS = (
         "(do not | never) , ...6 , | do not [you] (dare | ever)",
         "(under | in | on | by) no (circumstances | case | account | means)",
     ),
+    say("do not stop until $1 ends", "do not stop (until | till) <it | the _ [_]> does"),
+    say("keep going until", "(do not | never) stop [driving | going | moving] (until | till) (?= you | it | the)"),
     say("avoid", "refrain from"),
     say("$1 go", "<(it | be _) if you> (went | drove | came | headed | moved)"),
     say("not through", "(except | other than) (through | via)"),

@@ -19,6 +19,7 @@ _THE_END = "the @corridor @end"
 _GOES_ON = f"(?= {MARK} | and | then | please | # | you | i | $)"
 
 _BUILT = "(open | double | main | long | wide | narrow | central | big | large | swing | sliding | automatic | glass)"
+_AHEAD = "(facing you | opposite you | ahead [of you] | in front of you)"
 _ALONG_THE = "(follow | down | up | along | end of) (the | this | that)"
 
 _PLAIN_NAMES = (
@@ -27,6 +28,7 @@ _PLAIN_NAMES = (
     say("$1", f"<{_THE_CORRIDOR}> between {THING} [of {NAME} | and {THING}]", f"<follow {_THE_CORRIDOR}> round"),
     # A door that stands open shows nothing of its looks.
     say("$1 $2", f"<through the | the {_COUNT}> {_BUILT}+ <{_DOOR}> (?! @)"),
+    say("$1", f"<{_DOOR}> [straight | directly | right] {_AHEAD} (?= at {_FAR_END})"),
     say("$1 $2", f"<the> {_BUILT}+ <{_DOOR}> (?= {_ON_A_SIDE} | at {_FAR_END})"),
     say(
         "$1 at the $2 @door",
