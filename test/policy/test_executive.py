@@ -61,7 +61,7 @@ def test_without_cgip_it_does_not_go_back_to_a_subgoal_that_it_has_done():
 @pytest.mark.parametrize(("gate", "goal"), [(0.5, "6,0"), (0.0, "0,-5")])
 def test_fgip_favours_the_chair_that_the_words_first_settled_on_over_a_nearer_one_seen_later(gate, goal):
     def chair(template, look):
-        return replace(template, feature=unit(meaning("chair") + 2 * meaning(look)))
+        return replace(template, feature=unit(meaning("chair") + 1.7 * meaning(look)))
 
     stages, ways = Stages("go to the chair", **{"language.refinement_gate": gate}), [(6, 0), (0, -5)]
     for step, looks in enumerate([["old"], ["old", "new"]]):
