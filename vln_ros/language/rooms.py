@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import FOUND, World
+from vln_ros.core.types import FOUND, World, likelier
 from vln_ros.language.unseen import by_shape, is_any_room
 from vln_ros.models.evidence import Evidence
 from vln_ros.models.matching import Fits, Matcher
@@ -66,7 +66,7 @@ class Rooms:
             nearest = cdist(self._centres, self._graph.positions[:, :2]).argmin(axis=1)
             route_m = self._graph.distances_m(nodes)[nearest]
             inside = np.maximum(inside, _OUTSKIRTS_PROB * np.exp(-route_m / _OUTSKIRTS_M))
-        return np.asarray(_ASKED_ODDS * inside / (1 + (_ASKED_ODDS - 1) * inside))
+        return likelier(inside, _ASKED_ODDS)
 
     def _round_a_place(self, name: str, points: Array, rooms: Array) -> Array | None:
         """[N] whether each of [N, 2] points is in the room round a named place; None if no place has the name."""

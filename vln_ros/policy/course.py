@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import Action, Motion, NavigationGraph, TargetKind
+from vln_ros.core.types import Action, Motion, NavigationGraph, TargetKind, likelier
 from vln_ros.policy.counting import LEVEL_M, Origin
 
 _ZIGZAG = 1.1  # How much longer a route over the nodes is than the drive.
@@ -26,11 +26,8 @@ class Course:
     """
 
     def __init__(self, graph: NavigationGraph, origin: Origin, motion: Motion, is_on_a_route: bool) -> None:
-        self._points, self._motion, self._is_firm = (
-            graph.positions[:, :2],
-            motion,
-            origin.is_told and not origin.is_loose,
-        )
+        self._points, self._motion = graph.positions[:, :2], motion
+        self._is_firm = origin.is_told and not origin.is_loose
         self._weight = 1.0 if self._is_firm else _LOOSE_SHARE * (origin.is_told or motion.action is Action.PASS)
         ahead_m, left_m = origin.ahead_and_left_m(self._points)
         is_off_the_way = motion.is_in_room or (motion.target is TargetKind.ROOM and motion.action is not Action.PASS)
@@ -56,7 +53,7 @@ class Course:
     def expecting(self, relevance: Array, points: Array) -> Array:
         """The [N] relevance of things at [N, 2] points. Less evidence will do for one that the directions lead to."""
         odds = np.where(self._at(points) < _ON_THE_WAY_M, _EXPECTED_ODDS, 1) if self._is_firm else 1
-        return np.asarray(odds * relevance / (1 + (odds - 1) * relevance), np.float32)
+        return likelier(relevance, odds).astype(np.float32)
 
     def _at(self, points: Array) -> Array:
         return np.asarray(self._astray_m[cKDTree(self._points).query(points)[1]])

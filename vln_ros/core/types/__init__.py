@@ -31,6 +31,7 @@ from vln_ros.core.types.instruction_state import (
     InstructionState,
     SubgoalScores,
     best_matches,
+    likelier,
     most_relevant,
 )
 from vln_ros.core.types.navigation_graph import NODE_SPACING_M, NavigationGraph, shortest_paths

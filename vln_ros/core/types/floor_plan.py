@@ -44,12 +44,15 @@ class FloorPlan:
 
     def centres(self, least: Ground) -> Array:
         """[N, 2] of the cells with that ground, or with any that is more in the way."""
-        return self.corner + (np.argwhere(self.cells >= least) + 0.5) * self.cell_m
+        return self._centres(self.cells >= least)
 
     @property
     def sills(self) -> Array:
         """[N, 2] the centres of the cells under lintels."""
-        return self.corner + (np.argwhere(self.cells == Ground.SILL) + 0.5) * self.cell_m
+        return self._centres(self.cells == Ground.SILL)
+
+    def _centres(self, chosen: Array) -> Array:
+        return self.corner + (np.argwhere(chosen) + 0.5) * self.cell_m
 
     def _widths_m(self, points: Array) -> Array:
         """[N, 16] from wall to wall through [N, 2] points, in even steps over half a turn from x. Infinite if far."""

@@ -86,6 +86,11 @@ class InstructionState:
         return " ".join(self.tokens[slice(*self.clause_spans[index])])
 
 
+def likelier(prob: Array, odds: Array | float) -> Array:
+    """Probabilities whose odds have been multiplied by `odds`."""
+    return np.asarray(odds * prob / (1 + (odds - 1) * prob))
+
+
 def most_relevant(relevance: Array) -> Array:
     """Indices of the instances that are worth any thought, best first."""
     return np.argsort(-relevance, kind="stable")[:_MAX_MATCHES]
