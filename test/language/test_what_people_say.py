@@ -129,7 +129,7 @@ def cases(table):
     go to the nurses' station, then to the charging station => go to the nurses station; go to the charging station
     go to the loading bay and find a drum => enter the loading bay; go to the drum in the loading bay
     go to radiology => enter the radiology
-    go to the plant in the pot => go to the plant
+    go to the plant in the pot => go to the plant near the pot
     go to the stand close to the till => go to the stand near the till
     make the next right => pass the 1st opening on the right
     turn into the second hallway on your left => pass the 2nd turning on the left

@@ -32,7 +32,7 @@ def comes_earlier(folded: list[str], index: int, main: Sequence[str]) -> bool:
     if cue == "by":
         return rest[:2] == ["way", "of"] or _is_gerund(rest)
     if cue == "through" or (cue == "past" and not is_room(main[-1])):  # "to the door past the lamp"
-        arrives = not {"to", "at", "into", "enter"}.isdisjoint(main) and words.TURNING.isdisjoint(main)
+        arrives = not {"to", "at", "into", "enter", "find"}.isdisjoint(main) and words.TURNING.isdisjoint(main)
         return arrives and main[-1] != ","
     return cue == "via"
 

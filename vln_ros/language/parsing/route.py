@@ -1,6 +1,7 @@
 """From the commands of an instruction to its subgoals, with what only the whole route can say of each."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,11 +11,24 @@ from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, landmark, way_of
 from vln_ros.core.types import Action, Subgoal
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.clauses import fold
+from vln_ros.language.parsing.qualifiers import WAYS_THROUGH
 from vln_ros.language.parsing.speech.parts import Part
 from vln_ros.language.parsing.subgoals import read_subgoals
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import rewrite, say
-from vln_ros.language.parsing.wording.phrases import AMOUNT, ENCLOSURE, END, EVERYWHERE, MARK, ROOM, SIDE, START, THING
+from vln_ros.language.parsing.wording.phrases import (
+    AMOUNT,
+    COUNTS,
+    ENCLOSURE,
+    END,
+    EVERYWHERE,
+    MARK,
+    NAME,
+    ROOM,
+    SIDE,
+    START,
+    THING,
+)
 from vln_ros.language.parsing.wording.text import Role, Word, standing_for
 
 _STAND_INS = {START: Action.RETURN, EVERYWHERE: Action.EXPLORE}
@@ -23,7 +37,7 @@ _LONGEST_LIST = 6  # Each pass spells out one more of "go to the bed, the desk, 
 _WAY = f"(forwards? | ahead | straight | back | backwards? | [to (the | your)] {SIDE})"
 _VISIT = "((#go | #head | #drive | #walk | #move) to | #visit | #find)"
 _MEANWHILE = (
-    rf"(from there | (?! @) (on | back | over | up | down | out | across | straight | \w+ly)"
+    rf"(from there | (?! @) (on | back | over | up | down | out | outside | inside | across | straight | \w+ly)"
     f" | (?<! the | your) {SIDE} | a bit | all the way)"
 )
 _ONWARD_TO = f"(?= (to | into | towards?) [the] (?! {SIDE}) @)"
@@ -38,6 +52,12 @@ _SPELLED_OUT = (
     say("$1 then", "<@> [,] (followed by | [and] (after that | afterwards | next)) [,] (?= the @)"),
     say("$1", f"<@> right {_ONWARD_TO}"),
     say("$1 , #go $2", f"<@> [,] [and] <{_MEANWHILE}+> {_ONWARD_TO}"),
+    say("$1 , #go", "<@> (, | and)+ (?= (down | up | along | across | out [of]) the @)"),
+    say("$1 , #go", f"<@ ((?! # | {MARK} | and | then | that | which | leading) ~)+> [to #go] (?= into [~] @)"),
+    *(
+        say(f"$1 the {nth} $2", f"<past | #pass> ({count} | {number}) <{NAME}> (?! ... @)")
+        for nth, count, number in COUNTS
+    ),
     say("$1 with", "<@> (that | which) (has | have) [got]"),
     say("", "(until | till) the (@)+ ends"),
     say("#go backwards", "#reverse"),
@@ -45,8 +65,8 @@ _SPELLED_OUT = (
     say("$1 at the $2 @door", f"<#stop | #wait | #stand | #park> [just | right] outside [of] the <[@]* {ROOM}> (?! @)"),
     say(
         "$1 $3 $2",
-        f"<((#stop | #wait | #stand) ...2 (in | at | by | of) | {_VISIT}) the> <{_OPENING}>"
-        f" (to | into) the <[@]* {ROOM}> (?= {END})",
+        f"<((#stop | #wait | #stand) ...2 (in | inside | outside | at | by | of | near | beside) | {_VISIT}) the>"
+        f" <{_OPENING}> (to | into) the <[@]* {ROOM}> (?= {END})",
     ),
     say("$1", f"<{_VISIT}> both"),
     say("$1 , via", f"<via {THING}> (and [then] | then) (?= the @)"),
@@ -66,6 +86,9 @@ _SPELLED_OUT = (
 _TRAVELLING = (lists.VERBS | lists.PASSING | {"into", "out"}) - lists.TURNING - lists.STOPPING
 _TRAVELLING -= lists.split("make face facing look see around")
 _ON_THE_WAY = lists.split("until till when once from face facing keep keeping") | lists.PARTS - {"front"}
+_GOING_THROUGH = re.compile(
+    r"\b(enter|(go|walk|drive|head|step|continue) (on |straight )?(through|into|in|inside))\b(?! front)"
+)
 _VISITING = lists.STOPPING | lists.split("to find locate reach")
 
 
@@ -94,10 +117,7 @@ def read_route(parts: Sequence[Part]) -> tuple[list[Word], list[Subgoal]]:
     folded = [word.literal or text for word, text in zip(words, fold([word.text for word in words]), strict=True)]
     subgoals = read_subgoals(folded, [word.role is Role.NAME for word in words]) if words else []
     steps = [_Step(_without_stand_ins(each), set(folded[slice(*each.span)])) for each in subgoals]
-    for step in (each for each in steps if not each.subgoal.landmark):  # "Turn left and go" is no turn on the spot.
-        end = step.subgoal.span[1]
-        unread = folded[end : min((each.span[0] for each in subgoals if each.span[0] >= end), default=None)]
-        step.said.update(_TRAVELLING.intersection(unread))
+    steps = [_continued(step, folded, subgoals) for step in steps]
     steps = [step for last, step in pairwise([None, *steps]) if step and not _repeats(step, last)]
     steps = [step for step, then in pairwise([*steps, None]) if step and not _only_says_where(step, then)]
     exact = (_exact(step, steps[index + 1 :], is_first=not index) for index, step in enumerate(steps))
@@ -109,6 +129,17 @@ def _linked(part: Part) -> list[Word]:
     lead, first = [word for word in part.lead if word.text not in ("hello", "please", "so")], part.words[0]
     is_bare = not lead and (part.lead or (first.role is Role.VERB and not lexicon.is_gerund(first.text)))
     return [*([standing_for([first], ",")] if is_bare else lead), *part.words]
+
+
+def _continued(step: _Step, folded: Sequence[str], subgoals: Sequence[Subgoal]) -> _Step:
+    """With what the clauses after it add, if they name nothing: "turn left and go", "find a door and go through"."""
+    subgoal, end = step.subgoal, step.subgoal.span[1]
+    unread = folded[end : min((each.span[0] for each in subgoals if each.span[0] >= end), default=None)]
+    if not subgoal.landmark:
+        return step._replace(said=step.said | _TRAVELLING.intersection(unread))
+    is_a_way = subgoal.action is Action.REACH and subgoal.landmark.phrase.rpartition(" ")[2] in WAYS_THROUGH
+    goes_through = _GOING_THROUGH.search(" ".join(unread))
+    return step._replace(subgoal=replace(subgoal, action=Action.PASS)) if is_a_way and goes_through else step
 
 
 def _without_stand_ins(subgoal: Subgoal) -> Subgoal:

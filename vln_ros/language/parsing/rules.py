@@ -1,4 +1,4 @@
-"""The default reader: every word is understood, harmless, or quoted as unsupported."""
+"""The default reader: every word that steers is understood, harmless, or quoted as unsupported."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -8,6 +8,7 @@ from vln_ros.core.plans.json_form import MAX_NAME_CHARS, MAX_STEPS
 from vln_ros.core.plans.landmarks import landmark
 from vln_ros.core.types import Intent, Landmark, Plan, Subgoal, Unsupported
 from vln_ros.language.parsing import words as lists
+from vln_ros.language.parsing.accounting import unaccounted
 from vln_ros.language.parsing.clauses import tokenise
 from vln_ros.language.parsing.faults import fits_a_plan, part_faults, route_faults
 from vln_ros.language.parsing.route import read_route
@@ -17,6 +18,8 @@ from vln_ros.language.parsing.speech.acts import classified
 from vln_ros.language.parsing.speech.discourse import resolved
 from vln_ros.language.parsing.speech.naming import name_to_remember
 from vln_ros.language.parsing.speech.parts import Act, Part, cut
+from vln_ros.language.parsing.speech.pronouns import with_nouns
+from vln_ros.language.parsing.speech.statements import with_statements_as_commands
 from vln_ros.language.parsing.speech.wishes import Infer, with_needs_met
 from vln_ros.language.parsing.wording import manners, motion
 from vln_ros.language.parsing.wording.patterns import rewrite, search
@@ -44,7 +47,7 @@ def read_plan(instruction: str, places: Collection[str] = (), infer: Infer = lam
         return Plan(tokens, (Subgoal((0, len(tokens))),), unsupported=(name,))
 
     words = tagged(rewrite(with_quantities(respelled(with_places(words, instruction, places))), _RULES))
-    words = rewrite(words, (*WAYS, *forms.DESCRIBING))
+    words = rewrite(with_statements_as_commands(rewrite(with_nouns(words), forms.DESCRIBING)), WAYS)
     parts, needs = with_needs_met(resolved([classified(part) for part in cut(words)]), instruction, infer)
     words, subgoals = read_route([each for part in parts for each in _to_follow(part)])
     avoid, intent = (
@@ -54,6 +57,7 @@ def read_plan(instruction: str, places: Collection[str] = (), infer: Infer = lam
     faults = [(part.words, part.advice) for part in parts if part.advice]
     if intent is Intent.DRIVE and not faults:
         faults = [*route_faults(words, subgoals, avoid), *part_faults(parts)]
+        faults = faults or list(unaccounted(parts, words, subgoals))
     unsupported = tuple(dict.fromkeys(Unsupported(quote(said, instruction), text) for said, text in faults))[:MAX_STEPS]
     if intent is not Intent.DRIVE:
         return Plan(tokens, (), avoid, unsupported, intent)

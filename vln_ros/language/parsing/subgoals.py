@@ -7,21 +7,23 @@ from dataclasses import replace
 from itertools import groupby
 
 from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS, DOORS, JUNCTIONS, names_a_room
-from vln_ros.core.types import Action, Landmark, Neighbour, Relation, Span, Subgoal
+from vln_ros.core.types import Action, Landmark, Span, Subgoal
 from vln_ros.language.parsing import words
 from vln_ros.language.parsing.clauses import clauses
 from vln_ros.language.parsing.measures import read_distance_m, read_turn_rad
 from vln_ros.language.parsing.order import comes_later, points_back, ranks
+from vln_ros.language.parsing.qualifiers import ANY_ROOM, PREMISES, WAYS_THROUGH, Mention, qualified, refuses, side_in
 
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
 _ENCLOSING = re.compile(r"(?<!\S)(into|inside( of)?|within|in|enter(ing)?|exit(ing)?|out of)$")
-_WAYS_THROUGH = DOORS | words.split("opening turning entrance entry gate arch threshold exit")
+_WHICH_SIDE = re.compile(r"\b(?:the|far|first|second|third|last) (left|right)$")
 _COUNTED = DOORS | JUNCTIONS | {"opening", "turning"}
 _GOING_BY = words.split("past pass passing passed")
-_NO_ROOMS = _WAYS_THROUGH | words.split(
+_HOLDERS = words.split(
     "doorways window windows wall floor ceiling mirror picture frame pot vase bowl box basket tray case holder rack "
-    "shelf cabinet cupboard drawer dresser circle line building house home apartment flat"
+    "shelf cabinet cupboard drawer dresser circle line"
 )
+_NO_ROOMS = WAYS_THROUGH | _HOLDERS | PREMISES
 """Ways through, surfaces, holders and whole premises: "the plant in the pot" is in no room of that name."""
 
 
@@ -55,50 +57,38 @@ def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]
 
 def _leads_out_of(room: str, subgoal: Subgoal, way: Landmark) -> bool:
     """What lies behind a corridor's door, or round its corner, is not in that corridor."""
-    is_a_way = subgoal.action is Action.PASS and way.phrase.rpartition(" ")[2] in _WAYS_THROUGH
+    is_a_way = subgoal.action is Action.PASS and way.phrase.rpartition(" ")[2] in WAYS_THROUGH
     return is_a_way and room.rpartition(" ")[2] in CORRIDORS
-
-
-def _refuses(said: set[str]) -> bool:
-    """ "Don't forget to" asks for something, and so does "farthest away from"."""
-    refusals = said & words.REFUSING - ({"away"} if said & words.FARTHEST else set())
-    return bool(refusals) and not ("forget" in refusals and len(refusals) > 1)
 
 
 def _read(folded: list[str], names: list[bool], span: Span) -> Subgoal:
     clause, mentions = folded[span[0] : span[1]], _mentions(folded, names, span)
-    steering = folded[span[0] : mentions[0][1].span[0]] if mentions else clause
-    if _refuses(set(steering[:3]) - {"away"}):
+    steering = folded[span[0] : mentions[0].landmark.span[0]] if mentions else clause
+    if refuses([word for word in steering[:3] if word != "away"]):
         subgoal = Subgoal(span)
     else:
         subgoal = Subgoal(span, turn_rad=read_turn_rad(clause, bool(mentions)), distance_m=read_distance_m(clause))
-    for lead, landmark in mentions:
-        after = folded[landmark.span[1] : span[1]]
-        if _refuses(lead):
-            return _ruling_out(subgoal, lead, landmark)
-        if after[:2] == ["behind", "you"] and not lead & {"to", "find"}:  # "with the door behind you"
-            return subgoal
-        if "wait" in lead and "for" in folded[span[0] : landmark.span[0]][-2:]:  # "wait for my call"
+    for index, mention in enumerate(mentions):
+        lead, landmark, tail = mention
+        is_behind = tail[:2] == ["behind", "you"] and not mention.follows({"to", "find"})  # "with the door behind you"
+        if refuses(lead) or is_behind:
+            break
+        if "wait" in lead and "for" in lead[-2:]:  # "wait for my call"
             continue
         # Every place fits "the room". Unless it is left or counted, it only says to move on.
-        is_particular = subgoal.landmark is None and (_action(lead, landmark, False) is Action.LEAVE or _side(after))
-        if landmark.phrase in ("room", "area") and not is_particular:
-            subgoal = replace(subgoal, turn_rad=subgoal.turn_rad or 0.0) if lead & _THROUGH else subgoal
-        elif subgoal.landmark is None:
-            subgoal = _leading_to(landmark, subgoal, lead, folded[span[0] : landmark.span[0]], after)
-        elif subgoal.ordinal and lead & {"to", "from"} and (superlative := _relation(set(steering[-2:]), [])):
-            subgoal = replace(subgoal, ordinal=0, beside=(Neighbour(landmark, superlative),))
-        elif subgoal.between is subgoal.landmark and "and" in lead:
-            opposite = () if landmark.is_room else (Neighbour(landmark, Relation.OPPOSITE),)
-            subgoal = replace(subgoal, between=landmark, beside=opposite)
-        elif landmark.is_room:
-            subgoal = replace(subgoal, room=landmark.phrase if lead & {"in", "inside", "of"} else subgoal.room)
-        elif relation := _relation(lead, clause):
-            subgoal = replace(subgoal, beside=(*subgoal.beside, Neighbour(landmark, relation)))
+        if landmark.phrase in ANY_ROOM and not (_action(set(lead), landmark, False) is Action.LEAVE or side_in(tail)):
+            subgoal = replace(subgoal, turn_rad=subgoal.turn_rad or 0.0) if mention.follows(_THROUGH) else subgoal
+            continue
+        subgoal, others = _leading_to(mention, subgoal, folded[span[0] : landmark.span[0]]), mentions[index + 1 :]
+        superlative = (words.NEAREST | words.FARTHEST).intersection(lead[-2:])
+        if superlative and others and others[0].follows({"to", "from"}):  # "the closest chair to the door"
+            subgoal, others[0] = replace(subgoal, ordinal=0), others[0]._replace(lead=[*superlative])
+        return qualified(subgoal, others, "between" in clause)
     return subgoal
 
 
-def _leading_to(landmark: Landmark, subgoal: Subgoal, lead: set[str], before: list[str], after: list[str]) -> Subgoal:
+def _leading_to(mention: Mention, subgoal: Subgoal, before: list[str]) -> Subgoal:
+    lead, landmark = set(mention.lead), mention.landmark
     ordinals = (words.ORDINALS.get(word, 0) for word in before[-2:])
     subgoal = replace(
         subgoal,
@@ -106,11 +96,12 @@ def _leading_to(landmark: Landmark, subgoal: Subgoal, lead: set[str], before: li
         landmark=landmark,
         between=landmark if "between" in lead else None,  # "between the two plants"
         ordinal=next(filter(None, ordinals), 0),
-        side=_side(after),
+        side=side_in(mention.tail),
     )
-    if before[-2:] in (["the", "left"], ["the", "right"]):  # "the left chair"
-        return replace(subgoal, side=1 if before[-1] == "left" else -1, turn_rad=read_turn_rad(before[:-1], True))
-    if after[:2] == ["behind", "you"]:
+    if which := _WHICH_SIDE.search(" ".join(before)):  # "the left chair"
+        turn_rad = read_turn_rad(before[:-1], True)
+        return replace(subgoal, side=1 if which[1] == "left" else -1, turn_rad=turn_rad)
+    if mention.tail[:2] == ["behind", "you"]:
         return replace(subgoal, turn_rad=math.pi)
     turns_at = [index for index, word in enumerate(before) if word in ("at", "after", "before", "when", "once")]
     if turns_at and read_turn_rad(before[: turns_at[-1]], True) and not lead & words.STOPPING:
@@ -119,51 +110,22 @@ def _leading_to(landmark: Landmark, subgoal: Subgoal, lead: set[str], before: li
     return subgoal
 
 
-def _ruling_out(subgoal: Subgoal, lead: set[str], other: Landmark) -> Subgoal:
-    """After "not the one by the window", or "not the one in the kitchen"."""
-    if subgoal.landmark is None:
-        return subgoal
-    if other.is_room:
-        return replace(subgoal, not_room=other.phrase)
-    return (
-        replace(subgoal, beside=(*subgoal.beside, Neighbour(other, Relation.NOT_NEAR)))
-        if lead & words.NEAR
-        else subgoal
-    )
-
-
-def _relation(lead: set[str], clause: list[str]) -> Relation | None:
-    if lead & (words.NEAREST | words.FARTHEST):
-        return Relation.NEAREST if lead & words.NEAREST else Relation.FARTHEST
-    if lead & words.OPPOSITE or (lead & words.NEAR and "between" in clause):
-        return Relation.OPPOSITE
-    if lead & {"near", "close"}:
-        return Relation.NEAR
-    if lead & words.NEAR:
-        return Relation.BESIDE
-    return Relation.NEAR if lead & {"front", "behind"} or ("of" in lead and lead & words.SIDES) else None
-
-
-def _side(after: list[str]) -> int:
-    """From "on your left", but not from "on the left of the bed"."""
-    said = re.match(r"(?:on|to) (?:the|your) (left|right)\b(?!(?: hand)?(?: side)? of)", " ".join(after))
-    return 0 if said is None else 1 if said[1] == "left" else -1
-
-
-def _mentions(folded: list[str], names: list[bool], span: Span) -> list[tuple[set[str], Landmark]]:
-    """Each run of naming words, with the words that lead up to it."""
-    mentions, lead = [], set[str]()
+def _mentions(folded: list[str], names: list[bool], span: Span) -> list[Mention]:
+    """Each run of naming words, with the words around it."""
+    landmarks, gaps = [], [list[str]()]
     for is_name, group in groupby(range(*span), key=names.__getitem__):
         run = list(group)
         phrase = [folded[index] for index in run]
         if not is_name:
             # A "before" that tells when does not tell where.
-            lead |= {folded[index] for index in run if not (comes_later(folded, index) or points_back(folded, index))}
+            gaps[-1] += [
+                folded[index] for index in run if not (comes_later(folded, index) or points_back(folded, index))
+            ]
         elif kind := " ".join(word for word in phrase if word not in ATTRIBUTES) or _attribute_as_thing(folded, run):
             is_room = names_a_room(phrase) or _is_spoken_of_as_a_room(folded[span[0] : run[0]], phrase[-1])
-            mentions.append((lead, Landmark(" ".join(phrase), kind, (run[0], run[-1] + 1), is_room)))
-            lead = set()
-    return mentions
+            landmarks.append(Landmark(" ".join(phrase), kind, (run[0], run[-1] + 1), is_room))
+            gaps.append([])
+    return list(map(Mention, gaps, landmarks, gaps[1:]))
 
 
 def _is_spoken_of_as_a_room(before: list[str], head: str) -> bool:
@@ -174,7 +136,7 @@ def _is_spoken_of_as_a_room(before: list[str], head: str) -> bool:
 
 def _attribute_as_thing(folded: list[str], run: list[int]) -> str:
     """ "Find the orange" names a thing, where "the black and white picture" does not name "black"."""
-    ends_phrase = folded[run[-1] + 1 : run[-1] + 2] not in (["and"], [","])
+    ends_phrase = (words.PARTS | words.NUMBERS | {"and", ","}).isdisjoint(folded[run[-1] + 1 : run[-1] + 2])
     return folded[run[-1]] if ends_phrase else ""
 
 

@@ -8,7 +8,7 @@ def split(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _verbs(text: str) -> frozenset[str]:
+def with_gerunds(text: str) -> frozenset[str]:
     """Each verb with the possible spellings of its -ing form."""
     return frozenset(form for v in text.split() for form in (v, f"{v}ing", f"{v[:-1]}ing", f"{v}{v[-1]}ing"))
 
@@ -16,24 +16,26 @@ def _verbs(text: str) -> frozenset[str]:
 SENTENCE_ENDS = split(". ! ? ; : । 。")
 JOINERS = split(", and then but once when after before until till while so now finally")
 
-LEAVING = _verbs("leave exit") | split("out outside")
-PASSING = _verbs("pass cross follow") | split(
+LEAVING = with_gerunds("leave exit") | split("out outside")
+PASSING = with_gerunds("pass cross follow") | split(
     "past passed through thru via across along between toward towards around down up"
 )
-STOPPING = _verbs("stop wait stand stay halt park end finish remain")
-TURNING = _verbs("turn veer bear curve rotate swing hang")
-REFUSING = _verbs("skip ignore avoid forget") | split(
+STOPPING = with_gerunds("stop wait stand stay halt park end finish remain")
+TURNING = with_gerunds("turn veer bear curve rotate swing hang")
+REFUSING = with_gerunds("skip ignore avoid forget") | split(
     "not don't dont isn't aren't never except instead rather without away"
 )
-REVERSING = _verbs("reverse") | split("backward backwards")
+REVERSING = with_gerunds("reverse") | split("backward backwards")
 SETTING_OFF = split("go walk drive move come proceed continue enter find")
 """Verbs that are never the last word of a name."""
-ERRANDS = _verbs("go walk drive move head return visit find")
+ERRANDS = with_gerunds("go walk drive move head return visit find")
 VERBS = (
-    _verbs("go walk move drive head continue proceed keep travel come enter find reach approach take make get run")
-    | _verbs("step look face see bring meet want need locate navigate return visit climb arrive search show hit")
-    | _verbs("ascend descend")
-    | _verbs("leave exit pass cross follow skip ignore avoid forget")
+    with_gerunds(
+        "go walk move drive head continue proceed keep travel come enter find reach approach take make get run"
+    )
+    | with_gerunds("step look face see bring meet want need locate navigate return visit climb arrive search show hit")
+    | with_gerunds("ascend descend")
+    | with_gerunds("leave exit pass cross follow skip ignore avoid forget")
     | STOPPING
     | TURNING
 )

@@ -16,6 +16,7 @@ UNIT = 'give the number a unit, as in "2 m" or "90 degrees"'
 ONE_DISTANCE = "give each distance in a clause of its own, with no thing to head for"
 FACING = 'the robot cannot turn to face a thing; give an angle, or say "go to" it'
 THRESHOLD = 'name the place to stop at, as in "go to the kitchen door"'
+LEFT_OVER = 'these words seem to steer, but fit no step; say them as a command, as in "turn left" or "stop at the door"'
 AGAIN = "it is not clear which is meant; say the whole instruction again"
 WHICH = "say which one is meant, and not which is not"
 UNCLEAR_NEED = 'it is not clear what would help; name the thing, as in "find a stapler"'

@@ -8,6 +8,7 @@ from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.speech import advice, forms
 from vln_ros.language.parsing.speech.acts import classified
 from vln_ros.language.parsing.speech.parts import Act, Part
+from vln_ros.language.parsing.speech.pronouns import with_antecedent
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import AMOUNT, END, NAME, SIDE, THING
@@ -42,13 +43,11 @@ def resolved(parts: Sequence[Part]) -> list[Part]:
         corrects = corrects and bool(search(forms.NEGATED, part.words))  # "No, don't do that, go to the bed."
         if _sets_the_scene(part, parts[index + 1 :]):
             part = replace(part, act=Act.REMARK)
-        elif any(each.act is Act.DRIVE for each in result):
-            part = _ending_the_route(part, result[-1])
         if part.act is Act.FRAGMENT:
             part = _fragment(part, result, parts[index + 1 :])
         if not result and search(f"^ #go [back] there {END}", part.words):
             part = part.refused(advice.POINTING)
-        result.append(_with_antecedent(part, result) if part.act is Act.DRIVE else part)
+        result.append(with_antecedent(part, result) if part.act is Act.DRIVE else part)
     return result
 
 
@@ -60,18 +59,6 @@ def _sets_the_scene(part: Part, after: Sequence[Part]) -> bool:
     if search(f"^ _ to {THING}", after[0].words):
         return not any(lexicon.is_noun_for_sure(each.text) or each.literal for each in part.names)
     return after[0].act is Act.REMARK and bool(search("^ (there | it | i)", after[0].words))
-
-
-def _ending_the_route(part: Part, last: Part) -> Part:
-    """Directions may name their goal in a remark: "you will see a bench. Stop there", "go left, it is the red door"."""
-    if last.act is Act.REMARK and last.names and search(f"^ (#stop | #wait | #stand) [right] there {END}", part.words):
-        return replace(part, act=Act.DRIVE)
-    goal = search(f"^ (it | that) (is | will be) <(?= the) {THING} [_]*>", part.words)
-    if goal and last.act is Act.DRIVE and not last.names:
-        return replace(
-            part, words=[*(standing_for(goal[0][:1], each) for each in ("#go", "to")), *goal[1]], act=Act.DRIVE
-        )
-    return part
 
 
 def _alternative(part: Part, last: Part) -> Part:
@@ -144,30 +131,3 @@ def _names_a_goal(part: Part, is_en_route: bool) -> bool:
         return False
     is_labelled = len(name) > 1 and (name[-1] in NUMBERS or bool(re.fullmatch(r"\w|.*\d.*", name[-1])))
     return is_labelled or lexicon.is_noun_for_sure(name[-1]) or name[-1] in lists.PARTS
-
-
-def _with_antecedent(part: Part, before: list[Part]) -> Part:
-    """ "My keys are on the desk. Find them" names what the remark named. A question so answered is no more than one."""
-    mentions = [n for n, each in enumerate(before) if each.names]
-    lost = [n for n in mentions if before[n].act in (Act.REMARK, Act.STATE) and search("my @", before[n].words)]
-    pronoun = search(f"(?! ^) (it | them | one | there | (?<! and | then) (in | inside) (?= {END} | and))", part.words)
-    is_sought = bool(search("^ #find (it | them | one)", part.words))  # "Find them in the bedroom."
-    index = max(lost if is_sought and lost else mentions, default=None)
-    if (part.names and not is_sought) or not pronoun or index is None or before[index].act in (Act.DRIVE, Act.AVOID):
-        return part
-    last = before[index]
-    # "Where is the bench in the hall? Go there" is about the bench.
-    is_place = pronoun[0][0].text == "there" and last.act is not Act.QUESTION
-    is_named = search("(in | at) [the] @" if is_place else "my", last.words)
-    if last.act in (Act.NEED, Act.STATE) and not is_named:
-        return replace(part, act=Act.REMARK)  # The need says where.
-    named = [f"(in | at) <{THING} [_]*>", f"my {NAME} [~] on <{THING} [_]*>"] * is_place + [
-        f"<(?= the | an? | my | our) {THING} [_]*>",
-        f"<{NAME}>",
-    ]
-    found = search(named, last.words)
-    thing = rewrite(found[1], [say("", "is | are | . | ! | ?")]) if found else []
-    if last.act in (Act.QUESTION, Act.STATE, Act.NEED):
-        before[index] = replace(last, act=Act.REMARK, advice="")
-    link = [standing_for(pronoun[0], "to")] * (pronoun[0][0].text in ("there", "in", "inside"))
-    return replace(part, words=[*pronoun.before, *link, *thing, *pronoun.after])

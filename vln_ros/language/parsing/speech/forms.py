@@ -1,9 +1,25 @@
 """The forms by which each kind of utterance is known."""
 
-from vln_ros.core.plans.landmarks import ATTRIBUTES
+from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS, DOORS, JUNCTIONS
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording.patterns import either, say
-from vln_ros.language.parsing.wording.phrases import AUXILIARY, ENCLOSURE, END, MARK, NAME, NUMBER, ORDINAL, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import (
+    AMOUNT,
+    AUXILIARY,
+    BE,
+    BREAK,
+    COUNT,
+    ENCLOSURE,
+    END,
+    MARK,
+    NAME,
+    NUMBER,
+    ON_A_SIDE,
+    ORDINAL,
+    ROOM,
+    SIDE,
+    THING,
+)
 
 _CARRY = (
     "(take | carry | bring | deliver | transport | move | drive | run | get | return | wheel | haul | ferry | send)"
@@ -35,13 +51,24 @@ IDIOMS = (
     say("$1 $2", f"<the | an?> {NUMBER} m <{NAME}>"),
     say("#go to @home", "#go home"),
 )
+LOCATING = either(
+    (lists.NEAR | lists.OPPOSITE | lists.NEAREST | lists.FARTHEST) - {"and"}
+    | lists.split("in inside outside behind beyond underneath beneath against to of")
+)
 _ATTRIBUTES = f"({either(ATTRIBUTES)})+"
 DESCRIBING = (
     say(
         "$2 $1",
         f"<{NAME}> [,] (that | which) (is | are) [painted | coloured | colored] <{_ATTRIBUTES}> (?! @)",
-        f"<{NAME}> [,] the <{_ATTRIBUTES} | {ORDINAL}> ones? (?= {MARK} | # | and | please | thanks | for | i | $)",
+        f"<{NAME}> (that | which) (is | are) [\\w+ly] <@> {BREAK}",
+        f"<{NAME}> [{MARK}] [it is] the <{_ATTRIBUTES} | {ORDINAL}> ones? (?! {AUXILIARY})",
     ),
+    say("$2 $1", f"<{NAME}> {MARK} it is [an?] <{_ATTRIBUTES}> [one] {BREAK}"),
+    say("$2 $1", f"<{NAME} {ON_A_SIDE}> , the <{_ATTRIBUTES} | {ORDINAL}> ones?"),
+    say("", f"^ of {THING} ,"),
+    say("#go to $1 $2", f"^ <{THING}> [that] (i | you) (want | need | mean) {BE} [the one] <{LOCATING}>"),
+    say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),
+    say("$1 in the $2", f"<@> , the <[@]* {ROOM}> ones?"),
     say("$1 near", "<@> in the room (with | (that | which) has [got])"),
     # A thing that is said to be in a room comes first, since a later "it" means the thing.
     say(
@@ -147,16 +174,25 @@ HIDDEN_COMMAND = "^ (?! i | we) ... (?<! you) (#go | #walk | #drive | #move | #h
 PRESENTING = "^ (?! ... (you | that | which)) ... (is | are | will be)"
 """As in "on your left is a door"."""
 
-_LOCATING = f"({either(lists.NEAR | lists.OPPOSITE | lists.NEAREST | lists.FARTHEST)} | in | inside | behind | to | of)"
-REFINING = (
-    f"^ (it | they | that | which) (is | are | will be | should be) [right | just | the one | located] {_LOCATING}"
-)
+REFINING = f"^ (it | they | that | which) {BE} [right | just | the one | located] {LOCATING}"
 NAMING_A_GOAL = (
     f"^ [to] {THING} [, | instead | again | next | first | quick | fast | \\w+ly]* {END}",
     f"^ [to] {THING} [,] [the one] [just | right]"
-    f" ({_LOCATING} | that | which | where | and | via | through | \\w+ing) \\w+",
+    f" ({LOCATING} | that | which | where | and | via | through | \\w+ing) \\w+",
 )
 """A name with no verb, and at most what tells which is meant. "TV off" and "towels for room 12" ask for more."""
+
+STAYING = "^ [~]* (#stop | #wait | #stand | #park | #stay | #finish | #end | #halt | #remain)"
+_A_WAY = either(CORRIDORS | DOORS | JUNCTIONS | {"end", "aisle", "wall"})
+NAMED_GOAL = (
+    f"({STAYING} [~]* | ^ (#find | #locate | #visit | #enter) | ^ [# [back | over | straight]] (to | into)"
+    f" | ^ _ (this | these) ...3 to) [the | an? | my] (?! [~] [@]* {_A_WAY} (?! @)) [~] @"
+)
+"""A command to go to a thing or a room, and not just along the way."""
+
+LEADING_SOMEWHERE = f"@ | {AMOUNT}"
+ENDING = STAYING, NAMED_GOAL, f"{AMOUNT} | end | {COUNT} [@]* ({either(DOORS)} | room) | (to | into) ...2 @ | @=\\w+"
+"""A command that ends at a certain place, as a turn and "go past the lift" do not."""
 
 BARE_TURN = (
     f"^ [an?] (little | bit | slight | sharp | hard | quick) [~]* ({SIDE} | forwards? | back) (?! @)",

@@ -10,7 +10,7 @@ from vln_ros.language.parsing.speech import forms
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.context import is_adverb
 from vln_ros.language.parsing.wording.patterns import search
-from vln_ros.language.parsing.wording.phrases import AUXILIARY, CORRECTION, NUMBER, THING
+from vln_ros.language.parsing.wording.phrases import AUXILIARY, CORRECTION, COUNT, NUMBER, ON_A_SIDE, THING
 from vln_ros.language.parsing.wording.text import Role, Word
 
 SPATIAL = (
@@ -32,7 +32,8 @@ _OPENERS = (
 _AFTER_A_LINK = (
     f"^ (what | where | who | why | how) {AUXILIARY}",
     "^ (is | are) (the | it | there | you)",
-    f"^ {THING} {AUXILIARY}",
+    f"^ ([only] {THING} | the {COUNT} [one]) [{ON_A_SIDE}] {AUXILIARY}",
+    f"^ ({ON_A_SIDE} | someone | somebody) {AUXILIARY}",
     "^ (anything | anywhere) to",
 )
 

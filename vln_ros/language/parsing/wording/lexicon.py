@@ -46,7 +46,7 @@ CLOSED = (
         "everything everywhere everyone nothing nowhere nobody every how why whose whom might can too nor twice "
         "did being really quite rather even ever always already later soon tomorrow today tonight yesterday forever "
         "upstairs downstairs sideways forth north south east west northeast northwest southeast southwest "
-        "many much most such throughout aside degrees seconds hello sorry actually close"
+        "many much most such throughout aside degrees seconds hello sorry actually close closer nearer"
     )
 ) - {"robot"}
 
@@ -54,6 +54,10 @@ CLOSED = (
 def is_noun_for_sure(word: str) -> bool:
     """Whether it names a room, a way or a common thing."""
     return any(is_room(each) or each in FURNISHINGS or each in ENCLOSURES or each in WAYS for each in singulars(word))
+
+
+def singular(word: str) -> str:
+    return _lemmas(word).get("NOUN", (word,))[0]
 
 
 def singulars(word: str) -> set[str]:

@@ -37,13 +37,14 @@ FILLERS = (
     say("go to the", "go the the | go to [the] go to the"),
     say("$1", *(f"<{word}> [,] {word}" for word in ("the", "to", "go", "and", "please", "turn"))),
     say("$1 ,", f"{_OPENING} ((well | so | alright | all right | ok | okay | yes | yeah | yep | sure | listen) [,])+"),
-    say("$1 ,", f"{_OPENING} (right | look) ,"),
+    say("$1 ,", f"{_OPENING} (right (, | then ,) (?! [and] then | left | right) | look ,)"),
+    say(",", f"^ right {MARK} (?! [and] then | left | right | $)", ", right (?= ?)"),
     say(
         "",
         "(at | with | on) [an? | your] [_] (speed | pace | care | caution | own | convenience | leisure)"
         f" (?= {MARK} | and | then | to | go | please | $)",
         "(by | via | using | taking) the (shortest | quickest | fastest | safest | usual) (route | way | path)",
-        "first things first",
+        "first things first | one (last | more) time",
         "[there is] no (rush | hurry) (?! hour)",
     ),
     say("hello", "(hey | hi | hello | hiya | howdy | greetings | oi | yo) [there]", "excuse me"),
@@ -54,9 +55,14 @@ FILLERS = (
     say("", f"(?<! the | a | my | your | that) ({_ADDRESSEE} | ok | okay | alright) {BREAK}"),
 )
 
-_GOING = "(going | heading | driving | moving | coming | taking | showing | finding | turning)"
+_GOING = "(going | heading | driving | moving | coming | finding | turning | \\w+ing (me | us | this | these | over))"
 _WANT = "(want | need | would like | would love | have | have got | must | should | wish)"
 POLITENESS = (
+    say(
+        "find $1",
+        "(i | we) (can | could) not [seem to] (find | see | locate | spot) <...6> [anywhere]"
+        f" {MARK} [so] (can | could) you [help [me | us] | try | look | have a (look | go)] {END}",
+    ),
     say("$1 do you see", f"{_OPENING} ([do] you know | [you] see) (?= (the | that) ...8 ?)"),
     say("do you $1", "can you <see | hear | smell | recognise | recognize> (?! if | whether)"),
     say(
@@ -103,23 +109,26 @@ POLITENESS = (
     ),
     say(
         "now",
-        "as (soon | fast | quickly | quick) as (possible | you can) | asap | pronto | stat | chop chop | right now",
+        "[as] (soon | fast | quickly | quick) as (possible | you can) | asap | pronto | stat | chop chop | right now",
         f"(right | straight) away {BREAK} | at once | on the double",
     ),
     say(
         "go to",
         "(your | the) [next] (goal | destination | target | job | task | stop) is [to go] [to] (?= the | @)",
-        "(destination | goal | target | next stop) :",
+        "[your | the] (destination | goal | target | next stop) :",
         "(you (are (needed | wanted | expected) | (need | have) to be) | (i | we) (need | want) you)"
         " [over | down | up | back] (in | at | by | near)",
         f"(i | we) {_WANT} [to] (go | get | head | be taken | come) [back | over] to (?= the | my | @ | _ {NUMBER})",
         "help (me | us) [to] (get | go) to | make it to | get you [back | over] to",
+        f"^ (this | these) [_] [_] (goes | go | (is | are) going) [back] to (?= the | _ {END})",
+        f"^ ((this | these) [_] [_] (is | are) | i have [got] a (delivery | parcel)) for (?= the ...3 {END})",
+        "drop (this | these) [_] [_] [off] (at | in | by)",
         "(this | these) [_] [_] (needs? | has | have) to (go | be (taken | delivered | brought)) [back] to (?! be)",
     ),
     say(
         "find",
         f"((i | we) {_WANT} [to] | help (me | us) [to]) (find | locate | look for)",
-        "(i am | we are) (looking | searching) for",
+        "(i am | we are) ((looking | searching) for | trying to (find | locate | get to))",
     ),
     say("$1 there", "(that | this | here) is where you [will | should | need to] <stop | wait>"),
     say("where is", "(how | where) (do | can) (i | we) get to (?= the | my | @)"),

@@ -2,7 +2,7 @@
 
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording.patterns import either, say
-from vln_ros.language.parsing.wording.phrases import AMOUNT, BREAK, END, EVERYWHERE, MARK, SIDE, START
+from vln_ros.language.parsing.wording.phrases import AMOUNT, BREAK, COUNT, END, EVERYWHERE, MARK, SIDE, START
 
 _OPENING = f"<^ | {MARK} | and | then | but | so | now | please | first | you | to | not | just | hello | \\w+ly>"
 _GO = "(go | walk | drive | move | head | come | get | step | navigate)"
@@ -14,10 +14,14 @@ _MANNERS = either(
         "loop skirt"
     )
 )
-_ONWARD = either(lists.PASSING | lists.PATHS | lists.ONWARD | lists.SIDES | lists.REVERSING | {"over", "back", "out"})
+_ONWARD = either(
+    lists.PASSING | lists.PATHS | lists.ONWARD | lists.SIDES | lists.REVERSING | {"over", "back", "round", "out"}
+)
+_INWARD = "(inside | in (through | at | by | to | beside | next | behind | and))"
 _WHITHER = "(?= to | into | towards? | past | through | somewhere | where | out | home | there)"
 _A_BIT = "[just] (a (little [bit] | [tiny] bit | tad | touch | smidge) | slightly) [more | further]"
 _GERUND = either(each for each in lists.VERBS if each.endswith("ing"))
+_GUIDING = either(lists.with_gerunds("take lead guide escort walk show bring drive get accompany direct point"))
 _COMPOUNDS = "door way", "hall way", "entry way", "arch way", "bed room", "bath room", "out side", "counter clockwise"
 
 GOING = (
@@ -28,7 +32,7 @@ GOING = (
     say("$1 go to", f"<^ | {MARK}> (off | over | on | onwards?) to (?= the)"),
     say("$1", f"<^ [,] go to ...4> with you {END}"),
     say("$1 to", f"<{_GO}> (2 | too) (?= the | my)"),
-    say("$1 go", f"{_OPENING} {_MANNERS} (?= {_ONWARD} | on | {AMOUNT})"),
+    say("$1 go", f"{_OPENING} {_MANNERS} (?= {_ONWARD} | on | {_INWARD} | {AMOUNT})"),
     say("$1 go", f"{_OPENING} (popping | nipping | hopping | rolling | hurrying) (?= over | to | down | along | into)"),
     say("find", "show (me | us) where ((i | we) (can | could | will | would | might) | to) (find | get)"),
     say("find $1", "show (me | us) where <...5> (is | are)"),
@@ -45,20 +49,20 @@ GOING = (
         "go",
         "(make | find | work | wend) your way | set off | get going | off you go | take a (walk | stroll | trip)",
         "walk with (me | us) (?= to)",
-        "(get | take | move | bring | position | place | put) yourself",
-        "(take | lead | guide | escort | walk | show | bring | drive | get | accompany | direct | point) (me | us)"
-        f" [back | over] {_WHITHER}",
+        f"(get | take | move | bring | position | place | put | let | see | show | tuck | {_MANNERS}) yourself",
+        f"{_GUIDING} (me | us) [back | over | along | round | across] {_WHITHER}",
         "(lead | guide | escort | accompany | show) (him | her | them | (the | this | these | our | my) _ [_])"
         " (?= to | into)",
     ),
     say("$1", f"<{_GO}> (on [over] | over | off) (?= to | into)"),
-    say("continue", "(carry | press | push | keep) on | keep (going | moving | walking | driving)"),
+    say("continue", "(carry | press | push) [straight] on | keep on | keep (going | moving | walking | driving)"),
     say("", f"(start | begin) [off | out] [by] (?= {_GERUND})"),
+    say("find", "(see | check) (if | whether) there (is | are) (?= ...5 and (wait | stop | park | go))"),
     say("visit", "(swing | drop) by | report to | pay a visit to | check in at"),
     say(
         "find",
         "(show | find) (me | us) (?= the | an? | my | some\\w*) | (look | hunt) [around] for | seek [out]",
-        "track down | hunt down",
+        "track down | (hunt | search | root | sniff) (down | out)",
         "(?<! the | a | this | that | my | your) spot (?= the | an? | my)",
     ),
     say("before", "short of (?= the)"),
@@ -77,11 +81,20 @@ GOING = (
     ),
     say("wait", "(meet | join | wait for | find | see) (me | us) (?= at | in | by | near | outside | next | beside)"),
     say("$1 stop", f"{_OPENING} (pause | hang (out | around) | pull (up | over) | (end | wind) up)"),
-    say("$1 wait", f"({_OPENING} | go) sit (?= by | next | near | beside)"),
+    say("$1 wait", f"({_OPENING} | go) (sit | hold [position]) (?= by | next | near | beside | at)"),
     say("stop", "come to an? [_] (stop | halt)"),
     say("$1 go around", f"{_OPENING} circle [around | round] (?= the)"),
     say("$1 cross", f"{_OPENING} (traverse | cut (through | across))"),
-    say("leave the room", f"{_GO} [back] (outside | out) [of here] {BREAK}"),
+    say("leave the room", f"{_GO} [back] (outside | out) [of here | the way you came [in]] {BREAK}"),
+    say("$1 go out of $2", f"<^ | {MARK} | then> out [of] <here | the (door | doorway | room)>"),
+    say("leave the room", "go out of here"),
+    say("near", "[just] (round | around) the corner from"),
+    say("next to", "next door to"),
+    say("not", "nowhere (?= near | close)"),
+    say("you reach", "you (run into | bump into | come across)"),
+    say(", then", f"[,] where you (should | will | must | need to) (?= turn | take | go {SIDE})"),
+    say("opposite", "across the _ from"),
+    say("the $1", "(whichever | whatever) <_ [_]> is (?= [the] (nearest | closest | farthest | furthest))"),
     say("all the way", "all of the way"),
     say("a little", "a (short | little | small) (distance | ways?)"),
     say("go there", "take (him | her | them) there", f"((show | take) (me | us) [the way] | lead the way) {BREAK}"),
@@ -104,20 +117,28 @@ GOING = (
     say("go sideways", "side-?step | strafe"),
 )
 
+_IT_IS = "(it | the way) (is | will be) [then]"
+_ALONE = f"(?= [again | there] ({MARK} | and | then | please | $))"
+_THERE = "(?= at the | out of | into | (after | past | down | through) the | (as | when | once) you)"
 TURNING = (
     say("$1 turn", f"{_OPENING} (spin | pivot | swivel | orient | angle | twirl | yaw) [yourself]"),
     say("$1", "<turn | rotate | move> (yourself | [your] body)"),
     say("", "(full | complete) (?= _ degrees)"),
     say("$1 take", f"{_OPENING} (hook | bang | pull | cut | grab) (?= a {SIDE})"),
+    say("go $1", f"take the (way | path | route) (to | on) (the | your) <{SIDE}> (?! of)"),
+    say(", then", f"followed by (?= (an? | another) [_] {SIDE})"),
     say("$1 at", f"<turn {SIDE}> by (?= the)"),
     say("anticlockwise", "anti clockwise | counterclockwise"),
+    say("$1 $2", f"<(on | to | towards?) (the | your)> (slight | far | immediate) <{SIDE}>"),
+    say("on the $1", f"(in | at | near) the [far | back] <{SIDE}> [hand] corner"),
+    say("turn $1", f"(turn | {_GO} (around | round)) the corner (to | on) (the | your) <{SIDE}>"),
     say("$1", f"<{SIDE}> hand", "<degrees> (angle | position | direction)"),
     say("$1 slight $2", f"<an? | another> (small | little | gentle | wide) <{SIDE}>"),
     say("", f"(quick | immediate | extreme) (?= [hard | sharp] {SIDE})"),
     say("turn $1", "(do | make | perform | execute) [an?] <_ degrees> [turn | spin | rotation]"),
     say(
         "turn around",
-        "(do | perform) a u-turn | make a you turn | a you turn | ^ [please] about (face | turn)",
+        "double back | (do | perform) a u-turn | make a you turn | a you turn | ^ [please] about (face | turn)",
         "(turn [to face] | face | look) [in] the (other | opposite) (way | direction)",
         "(look | face) (behind you | backwards?) | turn (halfway | half way) around",
     ),
@@ -128,8 +149,21 @@ TURNING = (
     say("turn $1", f"(look | face) [to] [the | your] <{SIDE}> {BREAK}"),
     say("", "on the spot | in place"),
     say("turn slightly $1", f"turn {_A_BIT} [to (the | your)] <{SIDE}>", f"turn [to (the | your)] <{SIDE}> {_A_BIT}"),
-    say("turn $1", f"^ [, | please]* <{SIDE}> (?= {END})"),
-    say("$1 , then turn $2", f"<turn {SIDE} | {AMOUNT}> [,] (and [then] | then) <{SIDE}> [again] (?= {END})"),
+    # A side that has a clause to itself is a turn. ", right at the corner" only says where, unless it follows a turn.
+    say("$1 , turn $2", f"<(?! ^) _> {_IT_IS} [an?] <[sharp | hard | slight] {SIDE}> [turn] {_ALONE}"),
+    say("turn $1", f"^ {_IT_IS} [an?] <{SIDE}> [turn] {_ALONE}"),
+    say("$1 , turn $2", f"<^ | _> {_IT_IS} (an? | (?= left)) <{SIDE}> [turn] {_THERE}"),
+    *[
+        say(
+            "$1 turn $2",
+            f"<^ [please] | {MARK} | then | (?<! left | right) and> <[sharp | hard | slight] {SIDE}> [again] {_ALONE}",
+            f"<^ | {MARK} | and | then> [an? | another] <[sharp | hard | slight] {SIDE}> turn {_ALONE}",
+            f"<(^ | . | then | and then) | (, | and) (?= left)> <{SIDE}> [again] {_THERE}",
+            f"<turn {SIDE} ...6 (, | and)> <{SIDE}> [again] ({_ALONE} | (?= at))",
+        )
+    ]
+    * 2,
+    say("$1 take the $2", f"<^ | {MARK} | then | and> [{_IT_IS}] [the | your] <({COUNT} | next) {SIDE}> {_ALONE}"),
 )
 
 _BACK = f"({_GO} [right | straight] back | return)"

@@ -49,7 +49,9 @@ _BEFORE_A_NOUN = (
 _WAYS = lists.ONWARD | lists.SIDES | lists.PATHS | {"next", "near"}
 _INTRANSITIVE = lists.split("go come walk head turn veer stand wait continue proceed forward straight")
 _CLAUSE_ENDS = lists.SENTENCE_ENDS | lists.JOINERS | {"because"}
-_AFTER_IS = lists.split("a an the not being been got in on at by too so very almost about just all out off over still")
+_AFTER_IS = lists.split(
+    "a an the not being been gone got in on at by too so very almost about just all out off over still"
+)
 _SHORTEST_NAME = 6  # Shorter words that are unknown are too often initials or brands.
 
 

@@ -117,6 +117,8 @@ def _is_joined_verb(at: Context) -> bool:
 def _describes(at: Context) -> bool:
     """Whether it is a verb that only says something of a thing: "the hall leading to it", "the TV that faces it"."""
     text, verb, kinds = at.text, lexicon.verb_of(at.text), lexicon.parts_of_speech(at.text)
+    if verb and at.before in ("that", "which") and len(at.done) > 1 and at.done[-2].role is Role.NAME:
+        return True
     if (
         not verb
         or lexicon.is_noun_for_sure(text)
@@ -124,7 +126,7 @@ def _describes(at: Context) -> bool:
     ):
         return False
     if at.before in ("that", "which"):
-        return verb != text or (len(at.done) > 1 and at.done[-2].role is Role.NAME)
+        return verb != text
     if verb == text or text in lists.VERBS:
         return at.before in ("i", "we", "they") and (text not in lists.VERBS or at.done[-2:][0].text == "where")
     if at.follows_name and text.endswith(("ing", "ed")):

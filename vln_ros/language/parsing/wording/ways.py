@@ -4,17 +4,14 @@ They apply to words that have their roles, and leave the names that `core.plans.
 """
 
 from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, JUNCTIONS
-from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording.patterns import either, say
-from vln_ros.language.parsing.wording.phrases import BREAK, MARK, NAME, NUMBER, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import BREAK, COUNT, COUNTS, MARK, NAME, NUMBER, ON_A_SIDE, SIDE, THING
 
 _CORRIDOR, _DOOR, _JUNCTION = map(either, (CORRIDORS, DOORS, JUNCTIONS))
 _THE_CORRIDOR = f"(the | this | that) [@] {_CORRIDOR} (?! @\\d)"
 _GO = "(go | walk | drive | head | move | continue | proceed | come | get | step | keep | travel)"
 _ALONG = "[straight | on | ahead | forwards? | along | down | up | all the way]*"
-_COUNT = either(lists.ORDINALS.keys() - lists.NEAREST)
-_ON_A_SIDE = f"(on | to) (the | your) {SIDE} [side]"
-_FAR_END = "the [very | far | other | opposite]* end"
+_FAR_END = f"(the | its) [very | far | other | opposite]* (end | (bottom | top) (?= of {_THE_CORRIDOR}))"
 _THE_END = "the @corridor @end"
 _GOES_ON = f"(?= {MARK} | and | then | please | # | you | i | $)"
 
@@ -23,22 +20,49 @@ _AHEAD = "(facing you | opposite you | ahead [of you] | in front of you)"
 _ALONG_THE = "(follow | down | up | along | end of) (the | this | that)"
 
 _PLAIN_NAMES = (
-    say("$1 @corridor", f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway) (?! @)"),
+    say("$1 @corridor", f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway | landing) (?! @)"),
     say("$1 $2", f"<{_ALONG_THE}> {_BUILT}+ <{_CORRIDOR}>"),
+    say("$1 to the end , then #turn $2", f"<follow {_THE_CORRIDOR}> (round | around) to the <{SIDE}> (?! of | side)"),
+    say(
+        "$1 #follow $2 to the end , then #turn $3",
+        f"<{MARK} | and> <{_THE_CORRIDOR}> [then] (bends | turns | curves) [round | around] [to (the | your)] <{SIDE}>",
+    ),
+    say(
+        "$1 on the $2",
+        f"<@> [{_AHEAD} and | (that | which) is] [slightly] (towards? (the | your) | to) <{SIDE}> (?! of | side | @)",
+    ),
+    say(
+        "$1 on the $2",
+        f"<@> [(that | which) is] ({_AHEAD} | behind you) and [slightly] (to | towards?) (the | your) <{SIDE}>",
+    ),
+    say(
+        "$1 , #bear $2",
+        f"<straight | ahead | forwards?> and [slightly] [(to | towards?) (the | your)] <{SIDE}> (?! of | side | @)",
+    ),
+    say("$1 , #turn $2", f"<@> [,] and [then] to (the | your) <{SIDE}> (?! of | side | @ | is)"),
     say("$1", f"<{_THE_CORRIDOR}> between {THING} [of {NAME} | and {THING}]", f"<follow {_THE_CORRIDOR}> round"),
+    say("$1", f"<the ({COUNT} | {SIDE})> (set | pair | row | flight) of"),
     # A door that stands open shows nothing of its looks.
-    say("$1 $2", f"<through the | the {_COUNT}> {_BUILT}+ <{_DOOR}> (?! @)"),
+    say("$1 $2", f"<through the | the {COUNT}> {_BUILT}+ <{_DOOR}> (?! @)"),
     say("$1", f"<{_DOOR}> [straight | directly | right] {_AHEAD} (?= at {_FAR_END})"),
-    say("$1 $2", f"<the> {_BUILT}+ <{_DOOR}> (?= {_ON_A_SIDE} | at {_FAR_END})"),
+    say("$1 $2", f"<the> {_BUILT}+ <{_DOOR}> (?= {ON_A_SIDE} | at {_FAR_END})"),
     say(
         "$1 at the $2 @door",
-        f"<stop | wait | stand | park> [just | right] outside [of] the <[{_COUNT}]> room (?= {_ON_A_SIDE})",
+        f"<stop | wait | stand | park> [just | right] outside [of] the <[{COUNT}]> room (?= {ON_A_SIDE})",
     ),
     say("#turn around , $1", f"<{_GO} through the {_DOOR}> behind you"),
     say("#go straight", f"({_GO} {_ALONG} | follow) {_THE_CORRIDOR} (?= [for] [about | around | roughly] {NUMBER} m)"),
+    say("into the next", f"(?<! left | right) into the first (?= room (?! @ | {ON_A_SIDE}))"),
     # These say how the robot stands or drives, and not where to.
-    say("", f"^ with {THING} {_ON_A_SIDE} [,]"),
-    say("$1 #go past $2 ,", f"<^ | {MARK}> keeping <{THING} {_ON_A_SIDE}> [,]"),
+    say("", f", (keeping | staying) {ON_A_SIDE} (?= {MARK})"),
+    say("", f"^ with {THING} {ON_A_SIDE} [,]"),
+    say("", f", (with {THING} | (?! [~] [~] [@]* ({_DOOR} | room)) {NAME}) on your {SIDE} [side] (?= {MARK})"),
+    say(
+        "",
+        f"^ [,] you (are | start | begin) [\\w+ing | off | out] (facing | in | at | by | beside | next)"
+        f" ... {MARK} (?= _)",
+    ),
+    say("$1 #go past $2 ,", f"<^ | {MARK}> (keep | keeping) <{THING} {ON_A_SIDE}> [,]"),
 )
 
 _ENDS = (
@@ -52,6 +76,7 @@ _ENDS = (
         f"straight to {_THE_END}",
         "(until | till) you (run out of [the] floor | can go no (further | farther))",
         "(until | till) you can not go (on | [any] (further | farther))",
+        f"(?<! #turn) all the way (down | along | up) [{_THE_CORRIDOR}] (?= [. | !] $)",
         f"as far as (you can [go] | it goes | possible) {_GOES_ON}",
         f"(to | (until | till) you (reach | hit | get to | come to)) the (far | end | opposite) wall {_GOES_ON}",
         f"(until | till) you (reach | hit | get to | come to) (the | a) wall {_GOES_ON}",
@@ -59,8 +84,13 @@ _ENDS = (
     ),
     say(
         "the last $1 $2",
-        f"the <[@]* {_DOOR}> [right] at {_FAR_END} [of {_THE_CORRIDOR}] [,] <{_ON_A_SIDE}>",
-        f"the <[@]* {_DOOR}> <{_ON_A_SIDE}> [right] at {_FAR_END} (of {_THE_CORRIDOR} | (?! of | @))",
+        f"the <[@]* {_DOOR}> [right] at {_FAR_END} [of {_THE_CORRIDOR}] [,] <{ON_A_SIDE}>",
+        f"the <[@]* {_DOOR}> <{ON_A_SIDE}> [right] at {_FAR_END} (of {_THE_CORRIDOR} | (?! of | @))",
+    ),
+    say(
+        "$1 $2 the last $3",
+        f"<^ | {MARK} | and | then> at {_FAR_END} [of {_THE_CORRIDOR}] [,] <take | enter | {_GO} (through | into)>"
+        f" the <{_DOOR} {ON_A_SIDE}>",
     ),
     say(
         "the last $1",
@@ -80,6 +110,7 @@ _ENDS = (
         f" {_FAR_END} {_GOES_ON}",
         f"<(^ | {MARK} | and | then) at> {_FAR_END} (?= [,] (turn | go | take | make) [a] {SIDE})",
         f"<turn {SIDE} at> {_FAR_END} {_GOES_ON}",
+        f"<({SIDE} | ^ | {MARK}) [and] [then] {_ALONG} to> {_FAR_END} {_GOES_ON}",
     ),
     say(f"$1 {_THE_END}", "<to | at | reach> (the | a) (dead end | dead-end)"),
     say("#go to", f"#follow it {_ALONG} to (?= {_THE_END})"),
@@ -87,9 +118,22 @@ _ENDS = (
 )
 
 _TURN = f"(#turn | #go | #take) [a] {SIDE}"
-_TURNING = f"({_CORRIDOR} | turning | turn | turn-?off | aisle)"
-_A_WAY = f"the [{_COUNT}] (@turning | @opening | [@]* {_DOOR}) (?! @) [{_ON_A_SIDE}]"
+_TURNING = f"({_CORRIDOR} | turning | turn | corner | turn-?off | aisle)"
+_A_WAY = f"the [{COUNT}] (@turning | @opening | [@]* {_DOOR}) (?! @) [{ON_A_SIDE}]"
 _TURNINGS = (
+    say("$1 , then", f"<@> (, | and)+ (?= at {THING} [,] (#turn | #go | #take | #bear | #keep) [a] {SIDE})"),
+    say("#take the first left , then #take the first left", "(#take | #make) two lefts"),
+    say("#take the first right , then #take the first right", "(#take | #make) two rights"),
+    say("#take the $2 $1", f"do not take the {COUNT} <{SIDE}> {MARK} [but] take the <{COUNT}> [one] {_GOES_ON}"),
+    say("at the @junction", f"(when | where) (it | {_THE_CORRIDOR}) (forks | splits | branches | divides)"),
+    *(
+        say(f"to the {nth} @door", f"({count} | {number}) doors (down | along | up | on (?! the | your))")
+        for nth, count, number in COUNTS
+    ),
+    say("$1 $3 $2", f"<the {COUNT} @door> <[, | and | then]* {_GO} in> <{ON_A_SIDE}>"),
+    say("the $1 @opening", f"the <{COUNT}> (?= {ON_A_SIDE})"),
+    say("the", f"an? (?= ({_TURNING} | opening | [@]* {_DOOR}) {ON_A_SIDE})"),
+    say("the first @turning", f"the turning (?= {ON_A_SIDE})"),
     say(
         "$1 , then",
         f"<{_TURN} | #turn around | u-turn> (, | and)+ (?= ((once | when | after) you | at the) ...6 @ [,] {_TURN})",
@@ -97,23 +141,24 @@ _TURNINGS = (
     say("#turn $1", f"(take | make) (the | your) (first | next) <{SIDE}> (?= at the)"),
     say(
         "$1 first",
-        f"<the | your> [very] (next | nearest) (?= {SIDE} (?! of) | ({_TURNING} | opening | {_DOOR}) {_ON_A_SIDE})",
+        f"<the | your> [very] (next | nearest) (?= {SIDE} (?! of) | ({_TURNING} | opening | {_DOOR}) {ON_A_SIDE})",
     ),
-    say("the $1 $3 on the $2", f"(the | your) <{_COUNT}> <{SIDE}> <{_DOOR} | {_CORRIDOR} | turning>"),
-    say("the $1 @turning $2", f"(the | your) <{_COUNT}> [side] ({_TURNING} | {_JUNCTION}) <{_ON_A_SIDE}>"),
+    say("the $1 $3 on the $2", f"(the | your) <{COUNT}> <{SIDE}> <{_DOOR} | {_CORRIDOR} | turning>"),
+    say("the $1 @turning $2", f"(the | your) <{COUNT}> [side] ({_TURNING} | {_JUNCTION}) <{ON_A_SIDE}>"),
     say(
         "$2 $3 @door $1",
-        f"[{_GO} {_ALONG}] (past | #pass) _ doors <[{_ON_A_SIDE}]> [, | and | then]*"
-        f" <((stop | wait) at | take | enter | {_GO} (through | into)) the> <{_COUNT}> [one | door] {_GOES_ON}",
+        f"[{_GO} {_ALONG}] (past | #pass | #skip | #ignore | count) [the {COUNT}] [_] doors? <[{ON_A_SIDE}]>"
+        f" [, | . | and | then]* <((stop | wait) at | take | enter | {_GO} (through | into | in)) the>"
+        f" <{COUNT}> [one | door] {_GOES_ON}",
     ),
     *(
-        say(f"$1 the {nth} @door", f"<past | #pass> ({count} | {number}) doors")
-        for nth, count, number in (("second", "two", 2), ("third", "three", 3), ("fourth", "four", 4))
+        say(f"$1 the {nth} @door", f"<past | #pass> [by] ({count} | {number}) [@]* (doors | doorways | rooms)")
+        for nth, count, number in COUNTS
     ),
-    say("$1 the first @turning $2", f"<take | turn (into | down)> the [side] {_TURNING} <{_ON_A_SIDE}>"),
+    say("$1 the first @turning $2", f"<take | turn (into | down)> the [side] {_TURNING} <{ON_A_SIDE}>"),
     say(
         "#go through the $1 @opening on the $2",
-        f"[take | make | hang | turn (at | into | down)] (the | your | a) <{_COUNT}> <{SIDE}> [turn]"
+        f"[take | make | hang | turn (at | into | down)] (the | your | a) <{COUNT}> <{SIDE}> [turn]"
         f" (?= {MARK} | and | then | into | to | after | past | just | at | in | through | down | please | # | i | $)",
     ),
     say(
@@ -122,30 +167,35 @@ _TURNINGS = (
     ),
     say(
         "#go through the $2 @turning on the $1",
-        f"(turn | go) <{SIDE}> (at | into | down) the <{_COUNT}> {_TURNING} (?! @ | on | to)",
+        f"(turn | go) <{SIDE}> (at | into | down) the <{COUNT}> {_TURNING} (?! @ | on | to)",
     ),
     say(
         "#go through the $2 $3 on the $1",
-        f"(turn | go) <{SIDE}> (at | into | through) the <{_COUNT}> <opening | {_DOOR}> (?! @ | on | to)",
+        f"(turn | go) <{SIDE}> (at | into | through) the <{COUNT}> <opening | {_DOOR}> (?! @ | on | to)",
     ),
+    say("#enter the $2 on the $1", f"(turn | go) <{SIDE}> into the <{COUNT} room> (?! @ | on | to)"),
     say(
         "#go through $1",
         f"({_GO} {_ALONG} (until | till | to) [you (reach | see | find | get to | come to)] | find) <{_A_WAY}>"
-        f" [, | and | then]* (take it | enter [it] | {_GO} (in | inside | (through | down | into) [it])"
+        f" [{MARK} | and | then]* (take it | enter [it] | {_GO} (in | inside | (through | down | into) [it])"
         f" | turn (in | there | into it)) {_GOES_ON}",
     ),
     say("#go through", f"(take | enter | ({_GO} | turn) (in [at | by | through] | into)) (?= {_A_WAY})"),
-    say("#go through", f"(follow | ({_GO} | turn) (down | up | along) | turn at) (?= the {_COUNT} @turning)"),
+    say("#go through", f"(follow | ({_GO} | turn) (down | up | along) | turn at) (?= the {COUNT} @turning)"),
     say(
         "#go past $2 , then #go through $1", f"#go through <{_A_WAY}> [just] (after | past | beyond) <(?= the) {THING}>"
     ),
-    say("$1 , #go", f"<(@opening | @turning) {_ON_A_SIDE}> (?= into | to | towards? | through | down)"),
+    say("$1 , #go", f"<(@opening | @turning) {ON_A_SIDE}> (?= into | to | towards? | through | down)"),
 )
 
 _OUT = f"({_GO} [back] out | exit | leave)"
 _ASIDE = f"(#turn | #go | #head) {SIDE}"
 _THIS_ROOM = "[of] (here | (the | this) room)"
 _LEAVING = (
+    say(
+        "#go through",
+        f"{_OUT} [[of] {THING}] (by | via | through | using) (?= the ({COUNT} {_DOOR} | {_DOOR} {ON_A_SIDE}))",
+    ),
     say(
         "#leave the @room , $1",
         f"<{_ASIDE}> (as | when | once | after) you ({_OUT} | are out) [{_THIS_ROOM}] {_GOES_ON}",

@@ -1,0 +1,147 @@
+"""Whether every word that steers or chooses went into the plan.
+
+These are sides, ordinals, counts, distances and names. One that is in no subgoal must be plainly harmless, since a
+robot that passed over it would claim to have arrived at the wrong place. `faults` counts the commands' distances.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS
+from vln_ros.core.types import Action, Span, Subgoal
+from vln_ros.language.parsing import words as lists
+from vln_ros.language.parsing.faults import Fault
+from vln_ros.language.parsing.qualifiers import ANY_ROOM, PREMISES, PURPOSES, WAYS_THROUGH, is_told_by_the_walls
+from vln_ros.language.parsing.speech import advice, forms
+from vln_ros.language.parsing.speech.parts import Act, Part
+from vln_ros.language.parsing.wording.context import OBJECTS
+from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
+from vln_ros.language.parsing.wording.phrases import (
+    AMOUNT,
+    BE,
+    COUNT,
+    ENCLOSURE,
+    END,
+    EVERYWHERE,
+    NAME,
+    ON_A_SIDE,
+    SIDE,
+    START,
+    THING,
+)
+from vln_ros.language.parsing.wording.text import Role, Word
+
+_NO_LANDMARKS = {START, EVERYWHERE, *ANY_ROOM, *PREMISES, *CORRIDORS}
+_SEVERAL = r"(two | three | four | five | \d+)"
+_NO_TURN = "(?<! turn | go | bear | veer | a | the | your)"
+_OTHER_SENSES = say(
+    "",
+    f"{_NO_TURN} right (?= {forms.LOCATING} | t?here | after | before | past | through | up | down | across | ahead"
+    " | away | now | when | where | as | into | out | around)",
+    "(is | are | all) right",
+    f"{_NO_TURN} left (?= {either(OBJECTS)}) | (i | we | have | has | was) left",
+    f"({_SEVERAL} | one | some | any | few) [@]* [is | are] left {END}",
+    f"{SIDE} [side | corner | edge | end] of | (its | their) {SIDE}",  # Of a thing, which the plan holds as near it.
+    f"{COUNT} (@time | @day | @thing)",
+)
+_SCENERY = say(
+    "",
+    f"(with | keep\\w* | so [that] | and) {THING} [of {NAME}] [is | are] [~] {ON_A_SIDE}",
+    f"{THING} behind you | {either(PURPOSES)} [~] {THING} | {ON_A_SIDE} and {SIDE}",
+    f"(that | which) (turns | bends | curves) ...3 {SIDE}",
+)
+_SIDE_OF_A_NEIGHBOUR = say("$1", f"<@ (~)+ {NAME} ...4> (on | to | at) (the | your) {SIDE}")
+_RULING_OUT = either(lists.REFUSING)
+_AN_ORDINAL = f"(the | your) [very] (?! @) {COUNT} | (?! @ | first) {COUNT} (?= @ | one | {SIDE})"
+_COUNTED_WAYS = either(f"@{each}s" for each in {*WAYS_THROUGH, *CORRIDORS, "room", "aisle", "left", "right"})
+_A_COUNT = f"(?<! the | those | these | between) {_SEVERAL} [more] [@]* {_COUNTED_WAYS}"
+_ALL_THE_WAY = f"to (the | its) [very | far | other]* (end | bottom) {END}"
+_IDLE = (
+    f"^ [because | since] {THING} (is | are) [~] _ {END}",  # "The floor is slippery."
+    "^ (thanks | sorry | because | since) | ^ (i | we) ... (my | our) @",
+)
+
+
+def unaccounted(parts: Sequence[Part], words: Sequence[Word], subgoals: Sequence[Subgoal]) -> Iterator[Fault]:
+    """Each clause and each remark that has such a word. `words` are the commands', which the subgoals' spans count."""
+    for span in pairwise(sorted({0, len(words), *(edge for each in subgoals for edge in each.span)})):
+        clause, read = words[slice(*span)], [each for each in subgoals if each.span == span]
+        said = rewrite(clause, [_OTHER_SENSES, _SCENERY])
+        ruling_out = search(_RULING_OUT, said)
+        asked = ruling_out.before if ruling_out else said
+        if _is_told_only_by_a_rival(asked, ruling_out.after if ruling_out else (), read, len(subgoals) == 1):
+            yield clause, advice.WHICH
+        elif _loses_a_choice(asked, read) or _loses_a_name(asked, span, words, subgoals):
+            yield clause, advice.LEFT_OVER
+    steering = set(words)
+    for index, part in enumerate(parts):
+        is_unread = part.act in (Act.REMARK, Act.STATE) and not steering.issuperset(part.names or part.words)
+        if is_unread and _steers(part, parts[:index], parts[index + 1 :]):
+            yield part.words, advice.LEFT_OVER
+
+
+def _is_told_only_by_a_rival(
+    asked: Sequence[Word], ruled_out: Sequence[Word], read: Sequence[Subgoal], is_alone: bool
+) -> bool:
+    """As in "the chair, not the red one", and in "the other chair" with no route to tell which that is."""
+    has_a_rival = search(f"({SIDE} | {COUNT} | {either(ATTRIBUTES)}) (?! @)", ruled_out)
+    is_unclear = has_a_rival or (is_alone and search("the other @", asked))
+    return bool(is_unclear) and any(each.names_a_thing and not _is_told_apart(each) for each in read)
+
+
+def _is_told_apart(subgoal: Subgoal) -> bool:
+    has_looks = subgoal.landmark is not None and subgoal.landmark.phrase != subgoal.landmark.kind
+    return has_looks or bool(subgoal.side or subgoal.ordinal or subgoal.beside or subgoal.room)
+
+
+def _loses_a_choice(said: Sequence[Word], read: Sequence[Subgoal]) -> bool:
+    """Whether a side, an ordinal, a count of ways or "the end" is in none of the clause's subgoals."""
+    sides = {math.copysign(1, way) for each in read for way in (each.turn_rad, each.then_rad, each.side) if way}
+    is_counted = any(each.ordinal or each.beside for each in read)
+    return (
+        not sides.issuperset(_sides(rewrite(said, [_SIDE_OF_A_NEIGHBOUR])))
+        or bool(search(_AN_ORDINAL, said) and not is_counted)
+        or bool(search(_A_COUNT, said))
+        or bool(search(_ALL_THE_WAY, said) and not any(each.landmark for each in read))
+    )
+
+
+def _loses_a_name(said: Sequence[Word], span: Span, words: Sequence[Word], subgoals: Sequence[Subgoal]) -> bool:
+    """A name may go unused where it only describes the way, so long as a later landmark says where that leads."""
+    read, named = [each for each in subgoals if each.span == span], [each for each in subgoals if each.landmark]
+    leads_on = named and (named[-1].span != span if read else named[-1].span > span)
+    is_scenery = any(map(is_told_by_the_walls, read)) and not search(f"^ ((?! which | that | where) _)+ {BE}", said)
+    if leads_on or is_scenery:
+        return False
+    landmarks = [name for each in read for name in (each.landmark, each.between, *(n for n, _ in each.beside)) if name]
+    used = {word for each in landmarks for word in words[slice(*each.span)]}
+    implied = _NO_LANDMARKS | {room for each in subgoals for room in (each.room, each.not_room)}
+    goes_through = any(each.action in (Action.LEAVE, Action.PASS) for each in read or subgoals[-1:])
+    for name in (list(run) for is_name, run in groupby(said, lambda word: word.role is Role.NAME) if is_name):
+        phrase, head = " ".join(word.literal or word.text for word in name), name[-1].text
+        is_implied = phrase in implied or head in ATTRIBUTES or (goes_through and head in WAYS_THROUGH)
+        if used.isdisjoint(name) and not is_implied:
+            return True
+    return False
+
+
+def _steers(remark: Part, before: Sequence[Part], after: Sequence[Part]) -> bool:
+    """Whether a remark is more than scenery, a reason, small talk, or what the robot is not to do."""
+    said = rewrite(remark.words, [_OTHER_SENSES])
+    if search(f"{_RULING_OUT} | no", said):
+        return False
+    route = [each for each in before if each.act is Act.DRIVE]
+    chooses = bool(_sides(said) or search(f"{AMOUNT} | {_AN_ORDINAL}", said))
+    is_of_the_robot = not remark.names or search("^ (it | that) (is | will)", said)
+    if _sides(rewrite(said, [say("", f"(the | your) {SIDE}")])) or (route and chooses and is_of_the_robot):
+        return True
+    # Whatever else it says, it is scenery unless the route would end in the middle of nowhere without it.
+    leads_on = any(each.act is Act.DRIVE and search(forms.LEADING_SOMEWHERE, each.words) for each in after)
+    if not route or leads_on or search(forms.ENDING, route[-1].words):
+        return False
+    return chooses or bool(search(f"the @ | {ENCLOSURE}", said) and not search(_IDLE, said))
+
+
+def _sides(words: Sequence[Word]) -> set[int]:
+    return {1 if word.text == "left" else -1 for word in words if word.text in lists.SIDES and word.role is Role.OTHER}

@@ -1,0 +1,71 @@
+"""What "it", "there" and "the one" stand for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vln_ros.core.plans.landmarks import ATTRIBUTES
+from vln_ros.language.parsing.speech import forms
+from vln_ros.language.parsing.speech.parts import Act, Part
+from vln_ros.language.parsing.wording import lexicon
+from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
+from vln_ros.language.parsing.wording.phrases import AUXILIARY, BREAK, END, NAME, ORDINAL, SIDE, THING
+from vln_ros.language.parsing.wording.text import Role, Word, standing_for
+
+_RECENT = 40  # Words.
+_PRONOUN = (
+    f"(?! ^) (it | them | one | there | (that | her | him) (?= {END})"
+    f" | (?<! and | then) (in | inside) (?= {END} | and))"
+)
+_THE_ONE = (
+    f"(?<! is | be | not | than) the [{either(ATTRIBUTES)} | {ORDINAL} | {SIDE} | other | next | far]* <ones?>"
+    f" (?! @ | you | i | {AUXILIARY})"
+)
+
+
+def with_nouns(words: Sequence[Word]) -> list[Word]:
+    """ "There are two bins. Go to the one by the door" names a bin. "The bin, the one by the door" names no second."""
+    done, rest = (
+        list[Word](),
+        rewrite(words, [say("$1 one", f"<(then | to | at | take | enter) the {ORDINAL}> {BREAK}")]),
+    )
+    while found := search(_THE_ONE, rest):
+        done += found.before
+        is_apposed = search("# ... @ ((?! # | and | then) ~)* $", done[-_RECENT:])
+        noun = None if is_apposed else _subject(done[-_RECENT:])
+        done += [*found[0][:-1], standing_for(found[1], f"@{noun}")] if noun else found[0]
+        rest = found.after
+    return [*done, *rest]
+
+
+def _subject(words: Sequence[Word]) -> str:
+    """The last noun, in the singular. One that only places another, as in "two bins in the lab", is passed over."""
+    subjects = rewrite(words, [say("$1", f"<@> [is | are] ({forms.LOCATING} [to | of | from] {THING})+")])
+    noun = next((word for word in reversed(subjects) if word.role is Role.NAME and word.text.isalpha()), None)
+    return lexicon.singular(noun.text) if noun and not noun.literal else ""
+
+
+def with_antecedent(part: Part, before: list[Part]) -> Part:
+    """ "My keys are on the desk. Find them" names what the remark named. A question so answered is no more than one."""
+    mentions = [n for n, each in enumerate(before) if each.names]
+    lost = [n for n in mentions if before[n].act in (Act.REMARK, Act.STATE) and search("my @", before[n].words)]
+    pronoun = search(_PRONOUN, part.words)
+    is_sought = bool(search("^ #find (it | them | one)", part.words))  # "Find them in the bedroom."
+    index = max(lost if is_sought and lost else mentions, default=None)
+    if (part.names and not is_sought) or not pronoun or index is None or before[index].act in (Act.DRIVE, Act.AVOID):
+        return part
+    last = before[index]
+    # "Where is the bench in the hall? Go there" is about the bench.
+    is_place = pronoun[0][0].text in ("there", "her", "him") and last.act is not Act.QUESTION
+    is_named = search("(in | at) [the] @" if is_place else "my", last.words)
+    if last.act in (Act.NEED, Act.STATE) and not is_named:
+        return replace(part, act=Act.REMARK)  # The need says where.
+    named = [f"(in | at) <{THING} [_]*>", f"my {NAME} [~] on <{THING} [_]*>"] * is_place + [
+        f"<(?= the | an? | my | our) {THING} [_]*>",
+        f"<{NAME}>",
+    ]
+    found = search(named, last.words)
+    thing = rewrite(found[1], [say("", "is | are | . | ! | ?")]) if found else []
+    if last.act in (Act.QUESTION, Act.STATE, Act.NEED):
+        before[index] = replace(last, act=Act.REMARK, advice="")
+    link = [standing_for(pronoun[0], "to")] * (pronoun[0][0].text in ("there", "in", "inside"))
+    return replace(part, words=[*pronoun.before, *link, *thing, *pronoun.after])

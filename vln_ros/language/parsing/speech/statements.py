@@ -1,0 +1,142 @@
+"""Statements that give directions, as the commands that they amount to: "turn left, and the lift is on your right"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vln_ros.language.parsing.speech import forms
+from vln_ros.language.parsing.speech.acts import classified
+from vln_ros.language.parsing.speech.parts import Act, Part, cut
+from vln_ros.language.parsing.speech.whereabouts import (
+    A_DOOR,
+    A_PATH,
+    A_WAY,
+    DOOR,
+    IN_VIEW,
+    SPELLED_OUT,
+    Whereabouts,
+    declared_goal,
+    neighbour_of_it,
+    whereabouts,
+)
+from vln_ros.language.parsing.wording import lexicon
+from vln_ros.language.parsing.wording.patterns import rewrite, say, search
+from vln_ros.language.parsing.wording.phrases import AMOUNT, END, NAME, ROOM, THING
+from vln_ros.language.parsing.wording.text import Word, standing_for
+
+_COMMANDS = Act.DRIVE, Act.UNSUPPORTED, Act.STOP
+_POINTS_BACK = (
+    "^ (?! do | never | #ignore | #skip) [~]* (it | them | there | that | (in | inside) (?! the | front | @))"
+)
+_CARRIES_ON = "^ [~]* (#continue | #keep | #ignore | #skip | #pass | past | not)"
+
+
+def with_statements_as_commands(words: Sequence[Word]) -> list[Word]:
+    """The same words, but for each statement that says where to go. One that only describes is left as it is."""
+    parts = [replace(part, act=classified(part).act) for part in cut(rewrite(words, SPELLED_OUT))]
+    done: list[Part] = []
+    for index, part in enumerate(parts):
+        done = _directing(part, done, _commands(parts[index + 1 :])) or [*done, part]
+    return [word for part in done for word in (*part.lead, *part.words)]
+
+
+def _directing(part: Part, done: list[Part], later: Sequence[Part]) -> list[Part] | None:
+    """All the parts so far, if this one changes where they lead."""
+    route = _commands(done)
+    if goal := declared_goal(part.words, is_en_route=bool(route)):
+        return [*done, _command(part, "#go to", goal)]
+    if (neighbour := neighbour_of_it(part.words)) and route and _names_a_goal(done[-1]):
+        return [*done[:-1], _described(done[-1], neighbour)]
+    if done and not route and (earlier := whereabouts(done[-1].words)) and _is_about(earlier, part):
+        return [*done[:-1], _described(part, earlier.place)]
+    if not (told := whereabouts(part.words)):
+        return None
+    if route and (not told.thing or _is_about(told, route[-1])):
+        return _about_the_goal(part, told, done)
+    if not (told.thing and _is_a_destination(part, told, route, later)):
+        return None
+    if not told.is_a_route:
+        return [*done, _command(part, "#go to", [*told.thing, *rewrite(told.place, [say("", "^ there")])])]
+    if search(f"^ {A_DOOR}", told.place):  # The door says which room it is.
+        return [*done, _along(part, told.place)]
+    return [*done, _along(part, told.place), _command(_next(part), "#go to", told.thing)]
+
+
+def _about_the_goal(part: Part, told: Whereabouts, done: list[Part]) -> list[Part] | None:
+    """After "it is". If the goal has been named, the way to it comes first."""
+    place, goal = told.place, _goal_meant(part, told.place, _commands(done))
+    if goal is None:
+        if search(f"^ ({A_DOOR} | (?! {A_WAY} | the one) the)", place):
+            return [*done, _command(part, "#go to", place)]
+        return [*done, _along(part, place)] if told.is_a_route else None
+    others = [each for each in done if each is not goal]
+    if told.is_a_route:
+        return [*others, _along(part, place), _next(goal)]
+    if search(f"^ the {DOOR}", place):  # "Go to the lab. It is the red door."
+        return [*others, _command(part, "#go to", place), _next(goal)]
+    if renamed := search(f"^ (?= the) {THING}", place):  # "It is the blue box by the lift", or "the best one yet".
+        if lexicon.is_noun_for_sure(renamed[0][-1].text):
+            return [*others, _command(part, "#go to", place)]
+        place = renamed.after if search(f"^ {forms.LOCATING}", renamed.after) else []
+    return [*others, _described(goal if goal is done[-1] else _next(goal), place)] if place else None
+
+
+def _goal_meant(part: Part, place: Sequence[Word], route: Sequence[Part]) -> Part | None:
+    """The last command, or a first sentence that names the goal to which the commands since then have led."""
+    goals = [each for each in route if _names_a_goal(each)]
+    if goals and goals[-1] is route[-1]:
+        return None if search("and | then", part.lead) and search(f"^ (the | {A_PATH})", place) else goals[-1]
+    if goals != [route[0]] or not search("^ (#go to | #find) ... (. | : | ?) $", route[0].words):
+        return None
+    return route[0] if search(ROOM, route[0].words) or not search(f"^ (the | {AMOUNT})", place) else None
+
+
+def _is_a_destination(part: Part, told: Whereabouts, route: Sequence[Part], later: Sequence[Part]) -> bool:
+    """Whether the robot is to go to a thing that is spoken of, which is otherwise scenery or a reason."""
+    if later and search(_POINTS_BACK, later[0].words):
+        return bool(route) or told.is_a_route
+    if route and search(f"^ {A_WAY}", told.place):
+        return not (later and search(_CARRIES_ON, later[0].words))
+    if not route or any(search(forms.LEADING_SOMEWHERE, each.words) for each in later):
+        return False
+    last = route[-1]
+    if not search(forms.ENDING, last.words):
+        return True
+    is_pointed_out = search("^ you ...2 find", part.words) or (
+        search("^ the", told.thing) and search(IN_VIEW, told.place)
+    )
+    has_arrived = search(forms.STAYING, last.words) or (_names_a_goal(last) and not search(f"{ROOM} {END}", last.words))
+    return bool(is_pointed_out and (not has_arrived or search("and | then", part.lead)))
+
+
+def _commands(parts: Sequence[Part]) -> list[Part]:
+    return [each for each in parts if each.act in _COMMANDS]
+
+
+def _names_a_goal(part: Part) -> bool:
+    return bool(search(forms.NAMED_GOAL, part.words))
+
+
+def _is_about(told: Whereabouts, command: Part) -> bool:
+    """ "The printer is in the lab" is about "go to the printer"."""
+    name = search(NAME, command.words)
+    return bool(name and told.thing and _names_a_goal(command) and told.thing[-1].text == name[0][-1].text)
+
+
+def _along(part: Part, way: Sequence[Word]) -> Part:
+    verb = "#go" if not search(f"^ {A_WAY}", way) else "#enter" if search("^ _ _ room", way) else "#take"
+    return _command(part, verb, way)
+
+
+def _command(part: Part, verb: str, words: Sequence[Word]) -> Part:
+    """In the place of a part."""
+    opening = [standing_for(part.words[:1], each) for each in verb.split()]
+    return Part(part.lead or _next(part).lead, [*opening, *words], Act.DRIVE)
+
+
+def _next(part: Part) -> Part:
+    """The part, to follow another than it did."""
+    return replace(part, lead=[standing_for(part.words[:1], ",")])
+
+
+def _described(command: Part, description: Sequence[Word]) -> Part:
+    return replace(command, words=[*rewrite(command.words, [say("", f"(?! ^ | $) {END}")]), *description])
