@@ -41,6 +41,7 @@ def cases(table):
     Go out into the corridor. Right. Then all the way down. => leave the room; turn 90° right; go to the corridor end
     The way is left at the desk and then right at the plant. Stop at the sofa.
         => go to the desk, then turn 90° left; go to the plant, then turn 90° right; go to the sofa
+    Leave the ward. Right, and left. => leave the ward; turn 90° right on the spot; turn 90° left on the spot
     Right, then left, then stop at the desk. => turn 90° right on the spot; turn 90° left; go to the desk
     Leave the office. Left. Third door on the right. => leave the office; turn 90° left; go to the 3rd door on the right
     """),
@@ -125,6 +126,8 @@ def test_a_statement_may_say_where_to_go(text, plan):
     Go to the sofa and wait for further instructions. => go to the sofa
     Go down the hall, staying on the right, and stop at the lifts. => pass the hall; go to the lifts
     Go to the kitchen and wait there, someone will meet you. => enter the kitchen
+    Go down the hall. It is 20 m long. Stop at the sofa. => pass the hall; go to the sofa
+    Go on. There's a clock on your right. The second door on the left is your goal. => go to the 2nd door on the left
     Go to the desk for a signature. => go to the desk
     Walk down the aisle, cereal on your left, and stop at the end. => go to the corridor end
     Go to the microwave, my soup's gone cold. => go to the microwave
@@ -160,6 +163,10 @@ def test_scenery_a_reason_and_the_starting_pose_are_harmless(text, plan):
     Go to the bin, not the one by the window but the one by the door.
         => go to the bin not near the window beside the door
     Go to the sofa. It is blue. => go to the blue sofa
+    Go to the chair. Not the one by the window. => go to the chair not near the window
+    Go to the TV. Not the bedroom one, the one in the lounge. => go to the tv in the lounge
+    Go to the table that the laptop is sitting on. => go to the table near the laptop
+    Go to the smaller of the two sofas. => go to the smaller sofas
     Go to the wheelchair that's free. => go to the free wheelchair
     Find the printer next door to the kitchen. => go to the printer beside the kitchen
     Go to the fridge - the staff room one. => go to the fridge in the staff room
@@ -185,6 +192,11 @@ def test_what_tells_the_goal_from_its_like_is_kept(text, plan):
     Follow the corridor to its end and stop. => go to the corridor end
     Go right. At the end, take the door on your left. => turn 90° right; pass the last door on the left
     Go through the door on your left, the second one. => pass the 2nd door on the left
+    Go down the hall, ignoring the first left, and take the second left. => pass the 2nd opening on the left
+    Go past the first left and take the second. => pass the 2nd opening on the left
+    Don't take the first left. Stop at the sofa. => go to the sofa
+    Leave the lab, and when the corridor splits go right. => leave the lab; go to the junction; turn 90° right
+    Head to the fridge first, and afterwards the sink. => go to the fridge; go to the sink
     Go past three tables and stop. => pass the 3rd tables
     Take two lefts and stop at the desk.
         => pass the 1st opening on the left; pass the 1st opening on the left; go to the desk
@@ -213,6 +225,10 @@ def test_counts_and_ways_are_kept(text, plan):
     This parcel goes to the mail room. => enter the mail room
     In the break room there's a fridge. Go to that. => go to the fridge in the break room
     Go back to where you started => return to the start
+    Could you run me over to the defibrillator? => go to the defibrillator
+    I need you next to the projector. => go to the projector
+    As you leave the lab the ward is on your right. Go in. => leave the lab; enter the ward on the right
+    Through the doors, and pull in by the bench. => pass the doors; go to the bench
     Nip round to the loading bay. => enter the loading bay
     Double back and go into the first room on your right. => turn 180° left; enter the 1st room on the right
     I'm trying to find the sharps bin. => go to the sharps bin

@@ -18,6 +18,7 @@ from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording.context import OBJECTS
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import (
+    A_SIZE,
     AMOUNT,
     BE,
     COUNT,
@@ -43,7 +44,7 @@ _OTHER_SENSES = say(
     f"{_NO_TURN} left (?= {either(OBJECTS)}) | (i | we | have | has | was) left",
     f"({_SEVERAL} | one | some | any | few) [@]* [is | are] left {END}",
     f"{SIDE} [side | corner | edge | end] of | (its | their) {SIDE}",  # Of a thing, which the plan holds as near it.
-    f"{COUNT} (@time | @day | @thing)",
+    f"{COUNT} (@time | @day | @thing) | {A_SIZE}",
 )
 _SCENERY = say(
     "",

@@ -49,10 +49,12 @@ _NEXT_STOP = (
 )
 _SPELLED_OUT = (
     say("$1", f"<{MARK}> ,"),
-    say("$1 then", "<@> [,] (followed by | [and] (after that | afterwards | next)) [,] (?= the @)"),
+    say("$1 then", "<@> [first] [,] (followed by | [and] (after that | afterwards | next)) [,] (?= the @)"),
+    say("$1 then", "<@> first [,] and (?= the @)"),
     say("$1", f"<@> right {_ONWARD_TO}"),
     say("$1 , #go $2", f"<@> [,] [and] <{_MEANWHILE}+> {_ONWARD_TO}"),
-    say("$1 , #go", "<@> (, | and)+ (?= (down | up | along | across | out [of]) the @)"),
+    say("$1 , #go", "<@> (, | and)+ (?= (down | up | along | across | out [of | through]) the [~] @)"),
+    say("$1 ,", "<@> . (?= not)"),
     say("$1 , #go", f"<@ ((?! # | {MARK} | and | then | that | which | leading) ~)+> [to #go] (?= into [~] @)"),
     *(
         say(f"$1 the {nth} $2", f"<past | #pass> ({count} | {number}) <{NAME}> (?! ... @)")

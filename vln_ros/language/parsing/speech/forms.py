@@ -65,6 +65,7 @@ DESCRIBING = (
     ),
     say("$2 $1", f"<{NAME}> {MARK} it is [an?] <{_ATTRIBUTES}> [one] {BREAK}"),
     say("$2 $1", f"<{NAME} {ON_A_SIDE}> , the <{_ATTRIBUTES} | {ORDINAL}> ones?"),
+    say("the $1 $2", f"the <@\\w+er | @\\w+est | {ORDINAL}> [one] of the (two | three | four) <{NAME}>"),
     say("", f"^ of {THING} ,"),
     say("#go to $1 $2", f"^ <{THING}> [that] (i | you) (want | need | mean) {BE} [the one] <{LOCATING}>"),
     say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),

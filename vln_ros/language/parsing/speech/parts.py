@@ -26,7 +26,7 @@ _LOOKAHEAD = 8
 _OPENERS = (
     f"^ (if | unless | otherwise | whenever | because | since | thanks | sorry | hello | then | {CORRECTION})",
     "^ where is (the | an? | my) @",
-    "^ (avoiding | (keeping | staying | steering) (away | out | off | clear) | not"
+    "^ (avoiding | ignoring | skipping | (keeping | staying | steering) (away | out | off | clear) | not"
     " (through | via | into | across | over))",
 )
 _AFTER_A_LINK = (
@@ -112,7 +112,8 @@ def _begins(said: Sequence[Word], before: Word, ahead: Sequence[Word]) -> bool:
     if search(f"^ (you | it | there | this | that | they | he | she) {AUXILIARY}", ahead):
         goes_on = before.text == "and" and any(each.text in _SUBORDINATING for each in said)  # "until X and you are"
         return not goes_on and (word.text != "that" or before.text in _LINKS)
-    return before.text in (",", "and", "but", "so") and bool(search(_AFTER_A_LINK, ahead))
+    ends_a_when = before.role is Role.NAME and word.text == "the" and said[0].text in ("as", "when", "once", "after")
+    return (ends_a_when or before.text in (",", "and", "but", "so")) and bool(search(_AFTER_A_LINK, ahead))
 
 
 def _commands_anew(said: Sequence[Word], before: Word, ahead: Sequence[Word], first: Word) -> bool:

@@ -33,10 +33,20 @@ _CARRIES_ON = "^ [~]* (#continue | #keep | #ignore | #skip | #pass | past | not)
 def with_statements_as_commands(words: Sequence[Word]) -> list[Word]:
     """The same words, but for each statement that says where to go. One that only describes is left as it is."""
     parts = [replace(part, act=classified(part).act) for part in cut(rewrite(words, SPELLED_OUT))]
+    may_direct = list(map(_may_direct, parts))
     done: list[Part] = []
     for index, part in enumerate(parts):
-        done = _directing(part, done, _commands(parts[index + 1 :])) or [*done, part]
+        later = [each for each, directs in zip(parts[index + 1 :], may_direct[index + 1 :], strict=True) if directs]
+        done = _directing(part, done, later) or [*done, part]
     return [word for part in done for word in (*part.lead, *part.words)]
+
+
+def _may_direct(part: Part) -> bool:
+    """Whether it is a command, or a statement that outranks the scenery before it."""
+    if part.act in _COMMANDS or declared_goal(part.words, is_en_route=True):
+        return True
+    told = whereabouts(part.words)
+    return told is not None and (told.is_a_route or bool(search("^ the", told.thing) and search(IN_VIEW, told.place)))
 
 
 def _directing(part: Part, done: list[Part], later: Sequence[Part]) -> list[Part] | None:
@@ -50,7 +60,7 @@ def _directing(part: Part, done: list[Part], later: Sequence[Part]) -> list[Part
         return [*done[:-1], _described(part, earlier.place)]
     if not (told := whereabouts(part.words)):
         return None
-    if route and (not told.thing or _is_about(told, route[-1])):
+    if (not told.thing and (route or search(f"^ {A_WAY}", told.place))) or (route and _is_about(told, route[-1])):
         return _about_the_goal(part, told, done)
     if not (told.thing and _is_a_destination(part, told, route, later)):
         return None
@@ -85,7 +95,11 @@ def _goal_meant(part: Part, place: Sequence[Word], route: Sequence[Part]) -> Par
     goals = [each for each in route if _names_a_goal(each)]
     if goals and goals[-1] is route[-1]:
         return None if search("and | then", part.lead) and search(f"^ (the | {A_PATH})", place) else goals[-1]
-    if goals != [route[0]] or not search("^ (#go to | #find) ... (. | : | ?) $", route[0].words):
+    if (
+        len(goals) != 1
+        or goals[0] is not route[0]
+        or not search("^ (#go to | #find) ... (. | : | ?) $", route[0].words)
+    ):
         return None
     return route[0] if search(ROOM, route[0].words) or not search(f"^ (the | {AMOUNT})", place) else None
 

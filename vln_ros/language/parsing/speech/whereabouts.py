@@ -7,7 +7,7 @@ from vln_ros.core.plans.landmarks import CORRIDORS, DOORS
 from vln_ros.language.parsing.speech import forms
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
-from vln_ros.language.parsing.wording.phrases import AMOUNT, BE, COUNT, END, MARK, NAME, ON_A_SIDE, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import A_SIZE, AMOUNT, BE, COUNT, END, MARK, NAME, ON_A_SIDE, SIDE, THING
 from vln_ros.language.parsing.wording.text import Word
 
 DOOR = f"([@]* {either(DOORS)} | room)"
@@ -17,7 +17,8 @@ A_WAY = (
     f" | the ({either(CORRIDORS)} | turning | aisle) {ON_A_SIDE})"
 )
 A_PATH = (
-    f"((through | past | down | along | up | out of | across | around) (the | that | this) (?! ...2 from) | {AMOUNT})"
+    f"((through | past | down | along | up | out of | across | around) (the | that | this) (?! ...2 from)"
+    f" | (?! {A_SIZE}) {AMOUNT})"
 )
 IN_VIEW = f"({ON_A_SIDE} | ahead | in front | facing you | opposite you | there | on {END} | behind you)"
 

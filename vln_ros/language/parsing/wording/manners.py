@@ -37,8 +37,8 @@ FILLERS = (
     say("go to the", "go the the | go to [the] go to the"),
     say("$1", *(f"<{word}> [,] {word}" for word in ("the", "to", "go", "and", "please", "turn"))),
     say("$1 ,", f"{_OPENING} ((well | so | alright | all right | ok | okay | yes | yeah | yep | sure | listen) [,])+"),
-    say("$1 ,", f"{_OPENING} (right (, | then ,) (?! [and] then | left | right) | look ,)"),
-    say(",", f"^ right {MARK} (?! [and] then | left | right | $)", ", right (?= ?)"),
+    say("$1 ,", f"{_OPENING} (right (, | then ,) (?! [and] (then | left | right)) | look ,)"),
+    say(",", f"^ right {MARK} (?! [and] (then | left | right) | $)", ", right (?= ?)"),
     say(
         "",
         "(at | with | on) [an? | your] [_] (speed | pace | care | caution | own | convenience | leisure)"
@@ -88,6 +88,7 @@ POLITENESS = (
         "if (you (do | would) not mind | [at all] possible | (it | that) is (ok | okay | not too much trouble))",
         "(do you think | i (wonder | was wondering) if | [is there] any (way | chance)) you"
         " (can | could | would | might)",
+        "i (hope | am hoping | was hoping) [that] you (can | could | would | might)",
         "(it would be _ | i would (appreciate | like | love) it | i would be _) if you [could | would | can]",
         "(is it | would it be) possible [for you] to | are you able to | do you (mind | want to)",
         "why (do not you | not)",
@@ -117,7 +118,8 @@ POLITENESS = (
         "(your | the) [next] (goal | destination | target | job | task | stop) is [to go] [to] (?= the | @)",
         "[your | the] (destination | goal | target | next stop) :",
         "(you (are (needed | wanted | expected) | (need | have) to be) | (i | we) (need | want) you)"
-        " [over | down | up | back] (in | at | by | near)",
+        " [over | down | up | back] (in | at | by | near | beside | next to)",
+        "we are (going | heading | headed | off) (to | for) (?= the) | next up is",
         f"(i | we) {_WANT} [to] (go | get | head | be taken | come) [back | over] to (?= the | my | @ | _ {NUMBER})",
         "help (me | us) [to] (get | go) to | make it to | get you [back | over] to",
         f"^ (this | these) [_] [_] (goes | go | (is | are) going) [back] to (?= the | _ {END})",

@@ -21,7 +21,7 @@ _INWARD = "(inside | in (through | at | by | to | beside | next | behind | and))
 _WHITHER = "(?= to | into | towards? | past | through | somewhere | where | out | home | there)"
 _A_BIT = "[just] (a (little [bit] | [tiny] bit | tad | touch | smidge) | slightly) [more | further]"
 _GERUND = either(each for each in lists.VERBS if each.endswith("ing"))
-_GUIDING = either(lists.with_gerunds("take lead guide escort walk show bring drive get accompany direct point"))
+_GUIDING = either(lists.with_gerunds("take lead guide escort walk run show bring drive get accompany direct point"))
 _COMPOUNDS = "door way", "hall way", "entry way", "arch way", "bed room", "bath room", "out side", "counter clockwise"
 
 GOING = (
@@ -80,7 +80,9 @@ GOING = (
         " (waiting for | expecting)) you (?= at | in | by | near | outside | next | beside)",
     ),
     say("wait", "(meet | join | wait for | find | see) (me | us) (?= at | in | by | near | outside | next | beside)"),
-    say("$1 stop", f"{_OPENING} (pause | hang (out | around) | pull (up | over) | (end | wind) up)"),
+    say(
+        "$1 stop", f"{_OPENING} (pause | hang (out | around) | pull (up | over | in (?! the | an?)) | (end | wind) up)"
+    ),
     say("$1 wait", f"({_OPENING} | go) (sit | hold [position]) (?= by | next | near | beside | at)"),
     say("stop", "come to an? [_] (stop | halt)"),
     say("$1 go around", f"{_OPENING} circle [around | round] (?= the)"),

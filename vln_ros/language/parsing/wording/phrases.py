@@ -12,6 +12,7 @@ BREAK = f"(?= {MARK} | and | then | please | $)"
 END = f"[{MARK} | please | now]* $"
 NUMBER = r"(-?\d+ | -?\d*\.\d+)"
 AMOUNT = f"{NUMBER} (m | degrees)"
+A_SIZE = f"{AMOUNT} (long | wide | high | tall | deep)"
 SIDE = "(left | right)"
 AUXILIARY = either(lexicon.AUXILIARIES)
 ORDINAL = either(lists.ORDINALS)

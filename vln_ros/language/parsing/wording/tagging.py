@@ -111,7 +111,8 @@ def _is_joined_verb(at: Context) -> bool:
     if (leading := at.leading_to(earlier[-1])) in _GOALS:
         return is_verb_like or (is_room(earlier[-1].text) and not at.ends_in_a_noun)
     is_list = leading in lists.PASSING | {"with", "of", "and"} or at.ends_in_a_noun
-    return is_verb_like and (not is_list or lexicon.parts_of_speech(at.text) == {"VERB"})
+    is_phrasal = at.after in _PARTICLES | {"in", "over"} and at.after_next in lists.NEAR
+    return is_verb_like and (not is_list or is_phrasal or lexicon.parts_of_speech(at.text) == {"VERB"})
 
 
 def _describes(at: Context) -> bool:
@@ -127,6 +128,8 @@ def _describes(at: Context) -> bool:
         return False
     if at.before in ("that", "which"):
         return verb != text
+    if at.before in ("is", "are") and lexicon.is_gerund(text):
+        return not is_open(at.after)
     if verb == text or text in lists.VERBS:
         return at.before in ("i", "we", "they") and (text not in lists.VERBS or at.done[-2:][0].text == "where")
     if at.follows_name and text.endswith(("ing", "ed")):

@@ -120,12 +120,18 @@ _ENDS = (
 _TURN = f"(#turn | #go | #take) [a] {SIDE}"
 _TURNING = f"({_CORRIDOR} | turning | turn | corner | turn-?off | aisle)"
 _A_WAY = f"the [{COUNT}] (@turning | @opening | [@]* {_DOOR}) (?! @) [{ON_A_SIDE}]"
+_PASSING_BY = f"(ignor\\w+ | skip\\w* | [{_GO}] past | #pass)"
 _TURNINGS = (
+    say("at the @junction", f"(when | where) (it | {_THE_CORRIDOR}) (forks | splits | branches | divides)"),
     say("$1 , then", f"<@> (, | and)+ (?= at {THING} [,] (#turn | #go | #take | #bear | #keep) [a] {SIDE})"),
     say("#take the first left , then #take the first left", "(#take | #make) two lefts"),
     say("#take the first right , then #take the first right", "(#take | #make) two rights"),
-    say("#take the $2 $1", f"do not take the {COUNT} <{SIDE}> {MARK} [but] take the <{COUNT}> [one] {_GOES_ON}"),
-    say("at the @junction", f"(when | where) (it | {_THE_CORRIDOR}) (forks | splits | branches | divides)"),
+    say(
+        "#take the $2 $1",
+        f"(do not take | {_PASSING_BY}) the {COUNT} <{SIDE}> [{MARK} | and | but | then]*"
+        f" take the <(?! first) {COUNT}> [one] {_GOES_ON}",
+    ),
+    say("$1 the $2 @opening on the $3", f"<do not take | {_PASSING_BY}> the <{COUNT}> <{SIDE}> (?! of | @)"),
     *(
         say(f"to the {nth} @door", f"({count} | {number}) doors (down | along | up | on (?! the | your))")
         for nth, count, number in COUNTS
