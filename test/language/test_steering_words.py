@@ -128,6 +128,7 @@ def test_a_statement_may_say_where_to_go(text, plan):
     Go to the kitchen and wait there, someone will meet you. => enter the kitchen
     Go down the hall. It is 20 m long. Stop at the sofa. => pass the hall; go to the sofa
     Go on. There's a clock on your right. The second door on the left is your goal. => go to the 2nd door on the left
+    Turn left. You'll notice a door on the right. Carry on to the desk. => turn 90° left; go to the desk
     Go to the desk for a signature. => go to the desk
     Walk down the aisle, cereal on your left, and stop at the end. => go to the corridor end
     Go to the microwave, my soup's gone cold. => go to the microwave
@@ -167,6 +168,7 @@ def test_scenery_a_reason_and_the_starting_pose_are_harmless(text, plan):
     Go to the TV. Not the bedroom one, the one in the lounge. => go to the tv in the lounge
     Go to the table that the laptop is sitting on. => go to the table near the laptop
     Go to the smaller of the two sofas. => go to the smaller sofas
+    Find the cupboard that has a kettle sitting on top of it. => go to the cupboard beside the kettle
     Go to the wheelchair that's free. => go to the free wheelchair
     Find the printer next door to the kitchen. => go to the printer beside the kitchen
     Go to the fridge - the staff room one. => go to the fridge in the staff room
@@ -197,6 +199,13 @@ def test_what_tells_the_goal_from_its_like_is_kept(text, plan):
     Don't take the first left. Stop at the sofa. => go to the sofa
     Leave the lab, and when the corridor splits go right. => leave the lab; go to the junction; turn 90° right
     Head to the fridge first, and afterwards the sink. => go to the fridge; go to the sink
+    Turn right, and don't stop till you're at the end. => turn 90° right; go to the corridor end
+    Follow this passage all the way, then find the sofa. => go to the corridor end; go to the sofa
+    Come out of the bathroom and go into the room opposite. => leave the bathroom; enter the room
+    Pass the printer, and the door you need is the next one on the right.
+        => pass the printer; go to the 1st door on the right
+    Take the first right and then the second door on the left.
+        => pass the 1st opening on the right; pass the 2nd door on the left
     Go past three tables and stop. => pass the 3rd tables
     Take two lefts and stop at the desk.
         => pass the 1st opening on the left; pass the 1st opening on the left; go to the desk
@@ -229,6 +238,9 @@ def test_counts_and_ways_are_kept(text, plan):
     I need you next to the projector. => go to the projector
     As you leave the lab the ward is on your right. Go in. => leave the lab; enter the ward on the right
     Through the doors, and pull in by the bench. => pass the doors; go to the bench
+    Go find where the vacuum cleaner is. => go to the vacuum cleaner
+    Walk this visitor over to the lifts. => go to the lifts
+    Go to the junction, take the left branch and find a bin. => go to the junction; turn 90° left; go to the bin
     Nip round to the loading bay. => enter the loading bay
     Double back and go into the first room on your right. => turn 180° left; enter the 1st room on the right
     I'm trying to find the sharps bin. => go to the sharps bin

@@ -91,6 +91,7 @@ _ON_THE_WAY = lists.split("until till when once from face facing keep keeping") 
 _GOING_THROUGH = re.compile(
     r"\b(enter|(go|walk|drive|head|step|continue) (on |straight )?(through|into|in|inside))\b(?! front)"
 )
+_ANOTHER = lists.split("next other opposite across")
 _VISITING = lists.STOPPING | lists.split("to find locate reach")
 
 
@@ -177,7 +178,7 @@ def _exact(step: _Step, later: Sequence[_Step], is_first: bool) -> Iterator[Subg
             yield Subgoal(subgoal.span, Action.TURN, turn_rad=subgoal.then_rad, distance_m=0.0)
     elif step.only_turns and (not drives_on or abs(subgoal.turn_rad or 0) > math.pi):
         yield replace(subgoal, action=Action.TURN, distance_m=0.0)
-    elif not later and step.enters_a_room and (is_first or subgoal.turn_rad or step.says({"next", "other"})):
+    elif not later and step.enters_a_room and (is_first or subgoal.turn_rad or step.says(_ANOTHER)):
         yield replace(subgoal, action=Action.ENTER, landmark=landmark("room", subgoal.span))
     elif subgoal.distance_m != 0:
         yield subgoal if step.says(lists.TURNING | {"u-turn", "degrees"}) else _move(step, is_last=not later)

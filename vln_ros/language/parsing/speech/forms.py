@@ -35,7 +35,7 @@ IDIOMS = (
         " (?= to | into | through | past | towards?)",
         f"^ {_CARRY} (this | these) [{NAME}] (?= (down | along | across) the ... to)",
     ),
-    say("", rf"^ you {_MODAL} (?= #) (?! see\w* | find | get | need | want | look\w* | meet | hit | going)"),
+    say("", rf"^ you {_MODAL} (?= #) (?! see\w* | notice | find | get | need | want | look\w* | meet | hit | going)"),
     say("", f"^ not {THING} , (?= _)"),
     say(
         "#find $2 in $1",

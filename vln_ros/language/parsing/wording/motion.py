@@ -35,7 +35,7 @@ GOING = (
     say("$1 go", f"{_OPENING} {_MANNERS} (?= {_ONWARD} | on | {_INWARD} | {AMOUNT})"),
     say("$1 go", f"{_OPENING} (popping | nipping | hopping | rolling | hurrying) (?= over | to | down | along | into)"),
     say("find", "show (me | us) where ((i | we) (can | could | will | would | might) | to) (find | get)"),
-    say("find $1", "show (me | us) where <...5> (is | are)"),
+    say("find $1", "show (me | us) where <...5> (is | are)", "find where <the ...4> (is | are)"),
     say("where is", "(which | what) way (is [it to] | to) (?= the | an? | my)"),
     say("look", "(have | take) a [quick] look"),
     say("$1 past", f"<{_GO} | continue> (on | right | straight) by (?= the)", "<walk | drive> by (?= the)"),
@@ -51,8 +51,8 @@ GOING = (
         "walk with (me | us) (?= to)",
         f"(get | take | move | bring | position | place | put | let | see | show | tuck | {_MANNERS}) yourself",
         f"{_GUIDING} (me | us) [back | over | along | round | across] {_WHITHER}",
-        "(lead | guide | escort | accompany | show) (him | her | them | (the | this | these | our | my) _ [_])"
-        " (?= to | into)",
+        "(lead | guide | escort | accompany | show | walk) (him | her | them | (the | this | these | our | my) _ [_])"
+        " [over | back] (?= to | into)",
     ),
     say("$1", f"<{_GO}> (on [over] | over | off) (?= to | into)"),
     say("continue", "(carry | press | push) [straight] on | keep on | keep (going | moving | walking | driving)"),
@@ -127,7 +127,11 @@ TURNING = (
     say("$1", "<turn | rotate | move> (yourself | [your] body)"),
     say("", "(full | complete) (?= _ degrees)"),
     say("$1 take", f"{_OPENING} (hook | bang | pull | cut | grab) (?= a {SIDE})"),
-    say("go $1", f"take the (way | path | route) (to | on) (the | your) <{SIDE}> (?! of)"),
+    say(
+        "go $1",
+        f"take the <{SIDE}> (branch | fork)",
+        f"take the (way | path | route) (to | on) (the | your) <{SIDE}> (?! of)",
+    ),
     say(", then", f"followed by (?= (an? | another) [_] {SIDE})"),
     say("$1 at", f"<turn {SIDE}> by (?= the)"),
     say("anticlockwise", "anti clockwise | counterclockwise"),

@@ -21,6 +21,7 @@ _BEFORE_A_GERUND = lists.split(", and by after before while without please then 
 _PARTICLES = lists.split("off up down out away")
 _GOALS = lists.split("to into enter find visit reach in")
 _OF_A_TURN = lists.SIDES | lists.split("sharp slight hard degrees")
+_POSTURES = lists.split("sit lie rest lean")
 _ALSO_VERBS = lists.split("close set center centre")
 
 
@@ -135,6 +136,7 @@ def _describes(at: Context) -> bool:
     if at.follows_name and text.endswith(("ing", "ed")):
         if not at.after.isalpha() or at.after in lists.JOINERS:
             return kinds == {"VERB"}
-        return at.takes_object or (at.after in lexicon.CLOSED and "NOUN" not in kinds)
+        is_placed = verb in _POSTURES and at.after in lists.NEAR
+        return at.takes_object or is_placed or (at.after in lexicon.CLOSED and "NOUN" not in kinds)
     acts_on = at.follows_name and at.takes_object and lexicon.is_verb_like(verb)
     return not is_open(at.after) and ("NOUN" not in kinds or acts_on)

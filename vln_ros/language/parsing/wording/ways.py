@@ -70,6 +70,7 @@ _ENDS = (
         f"to {_THE_END}",
         f"(until | till | to where) (it | {_THE_CORRIDOR}) (ends | stops | finishes | dead-ends | runs out)",
         f"(until | till) you run out of [the] {_CORRIDOR}",
+        f"(until | till) you (are at | reach | hit | get to) {_FAR_END} {_GOES_ON}",
     ),
     # These name no corridor, so they lead straight on wherever the robot is.
     say(
@@ -113,6 +114,7 @@ _ENDS = (
         f"<({SIDE} | ^ | {MARK}) [and] [then] {_ALONG} to> {_FAR_END} {_GOES_ON}",
     ),
     say(f"$1 {_THE_END}", "<to | at | reach> (the | a) (dead end | dead-end)"),
+    say(f"$1 to {_THE_END}", f"<{_THE_CORRIDOR}> all the way {BREAK}"),
     say("#go to", f"#follow it {_ALONG} to (?= {_THE_END})"),
     say("$1 #go to", f"<^ | {MARK} | and | then> #keep {_ALONG} to (?= {_THE_END})"),
 )
@@ -137,7 +139,8 @@ _TURNINGS = (
         for nth, count, number in COUNTS
     ),
     say("$1 $3 $2", f"<the {COUNT} @door> <[, | and | then]* {_GO} in> <{ON_A_SIDE}>"),
-    say("the $1 @opening", f"the <{COUNT}> (?= {ON_A_SIDE})"),
+    say("the $1 @opening", f"the <{COUNT}> [one] (?= {ON_A_SIDE})"),
+    say("the first @opening", f"the next [one] (?= {ON_A_SIDE})"),
     say("the", f"an? (?= ({_TURNING} | opening | [@]* {_DOOR}) {ON_A_SIDE})"),
     say("the first @turning", f"the turning (?= {ON_A_SIDE})"),
     say(
