@@ -252,6 +252,73 @@ def test_clear_directions_are_not_refused(text, plan):
 
 
 @pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    Drive right past the sofa and stop at the lamp. => pass the sofa; go to the lamp
+    Walk right through the lobby and stop at the lift. => pass the lobby; go to the lift
+    Turn right past the sofa and stop at the lamp. => turn 90° right, then pass the sofa; go to the lamp
+    Go to the junction. Make it a left. Stop at the bin. => go to the junction; turn 90° left; go to the bin
+    Turn right at the sofa. Make it a left. => go to the sofa; turn 90° left on the spot
+    Turn left out of the ward and stop at the lift. => leave the ward; turn 90° left; go to the lift
+    Turn right as you leave the kitchen and go to the sofa. => leave the kitchen; turn 90° right; go to the sofa
+    Go towards the door, take a left out of the room and find a bin.
+        => head towards the door; leave the room; turn 90° left; go to the bin
+    Cross the lobby, and after the desk turn left. Stop at the bin.
+        => pass the lobby; pass the desk, then turn 90° left; go to the bin
+    Make a right just before the kitchen and stop at the bin.
+        => stop before the kitchen door, then turn 90° right; go to the bin
+    Follow the wall until the corner, turn right and stop at the plant.
+        => go to the corridor end; turn 90° right; go to the plant
+    Follow the corridor as it bends to the right and stop at the desk.
+        => go to the corridor end; turn 90° right; go to the desk
+    Go down the hall, turning left at the first turn. => pass the 1st turning on the left
+    Leave the snug, turn right and stop at the desk. => leave the snug; turn 90° right; go to the desk
+    Move forward a little, then turn right. => drive 0.5 m; turn 90° right on the spot
+    """),
+)
+def test_a_turn_is_made_where_it_is_meant(text, plan):
+    assert said(text) == plan
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    Go to the far door. => go to the last door
+    There are two doors. Take the far one. => pass the last door
+    Go to the nearer table. => go to the 1st table
+    Go to the first bed from the door. => go to the bed nearest to the door
+    Go to the last bed from the door. => go to the bed farthest from the door
+    Enter the ward and go to the sink at the back. => enter the ward; go to the sink in the ward
+    There are two desks in the study. Go to the one near the radiator. => go to the desk near the radiator in the study
+    Could you go to the table? The one in front of the fireplace. => go to the table near the fireplace
+    Go to the sofa. Not that one, the one by the window. => go to the sofa beside the window
+    """),
+)
+def test_the_goal_is_the_one_that_is_meant(text, plan):
+    assert said(text) == plan
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    Let's try the freezer. => go to the freezer
+    Try the kitchen. => enter the kitchen
+    I mean the armchair. => go to the armchair
+    Take the customer to the fitting rooms. => enter the fitting rooms
+    Go hang out by the bookshelf. => go to the bookshelf
+    These go in the fridge. => go to the fridge
+    Leave this at the front desk. => go to the front desk
+    Could you pop by the front desk? => go to the front desk
+    Station yourself at the entrance. => go to the entrance
+    Come find me at the reception desk. => go to the reception desk
+    I'm at the printer, come here. => go to the printer
+    """),
+)
+def test_a_goal_may_be_asked_for_in_everyday_words(text, plan):
+    assert said(text) == plan
+
+
+@pytest.mark.parametrize(
     ("text", "quote", "reason"),
     cases("""
     Go past the desk. We finish at the fridge. => We finish at the fridge => LEFT_OVER
@@ -259,6 +326,9 @@ def test_clear_directions_are_not_refused(text, plan):
     Go down the corridor. My office comes after the kitchen. => My office comes after the kitchen => LEFT_OVER
     Go through three rooms and wait by the piano. => Go through three rooms => LEFT_OVER
     Go to the second bed from the door. => Go to the second bed from the door => LEFT_OVER
+    Go to the second to last door on the left. => second to last => LEFT_OVER
+    Go to the room next to the kitchen. => Go to the room next to the kitchen => LEFT_OVER
+    Go down the hall and stop halfway. => stop halfway => LEFT_OVER
     Turn left, take the second door from the right => take the second door from the right => LEFT_OVER
     Go to the chair, not the red one. => Go to the chair, not the red one => WHICH
     Go to the other sofa. => Go to the other sofa => WHICH

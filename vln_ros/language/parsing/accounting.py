@@ -6,7 +6,7 @@ robot that passed over it would claim to have arrived at the wrong place. `fault
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS
 from vln_ros.core.types import Action, Span, Subgoal
@@ -31,7 +31,7 @@ from vln_ros.language.parsing.wording.phrases import (
     START,
     THING,
 )
-from vln_ros.language.parsing.wording.text import Role, Word
+from vln_ros.language.parsing.wording.text import Role, Word, names_in, phrase_of
 
 _NO_LANDMARKS = {START, EVERYWHERE, *ANY_ROOM, *PREMISES, *CORRIDORS}
 _SEVERAL = r"(two | three | four | five | \d+)"
@@ -58,6 +58,13 @@ _AN_ORDINAL = f"(the | your) [very] (?! @) {COUNT} | (?! @ | first) {COUNT} (?= 
 _COUNTED_WAYS = either(f"@{each}s" for each in {*WAYS_THROUGH, *CORRIDORS, "room", "aisle", "left", "right"})
 _A_COUNT = f"(?<! the | those | these | between) {_SEVERAL} [more] [@]* {_COUNTED_WAYS}"
 _ALL_THE_WAY = f"to (the | its) [very | far | other]* (end | bottom) {END}"
+_BEYOND_A_PLAN = (
+    "(second | third | next) (to | from) [the] last | last but one",
+    f"# [to | into] the room (next to | beside | opposite | across from | after | before) {THING} {END}",
+    f"#stop halfway {END} | #go halfway (down | along | up) the {either(CORRIDORS)} [and #stop] {END}",
+)
+"""Ways to choose a goal that no subgoal can hold."""
+
 _IDLE = (
     f"^ [because | since] {THING} (is | are) [~] _ {END}",  # "The floor is slippery."
     "^ (thanks | sorry | because | since) | ^ (i | we) ... (my | our) @",
@@ -66,16 +73,24 @@ _IDLE = (
 
 def unaccounted(parts: Sequence[Part], words: Sequence[Word], subgoals: Sequence[Subgoal]) -> Iterator[Fault]:
     """Each clause and each remark that has such a word. `words` are the commands', which the subgoals' spans count."""
+    yield from _in_clauses(words, subgoals)
+    if beyond := search(_BEYOND_A_PLAN, words):
+        yield beyond[0], advice.LEFT_OVER
+    yield from _in_remarks(parts, set(words))
+
+
+def _in_clauses(words: Sequence[Word], subgoals: Sequence[Subgoal]) -> Iterator[Fault]:
     for span in pairwise(sorted({0, len(words), *(edge for each in subgoals for edge in each.span)})):
         clause, read = words[slice(*span)], [each for each in subgoals if each.span == span]
         said = rewrite(clause, [_OTHER_SENSES, _SCENERY])
-        ruling_out = search(_RULING_OUT, said)
-        asked = ruling_out.before if ruling_out else said
-        if _is_told_only_by_a_rival(asked, ruling_out.after if ruling_out else (), read, len(subgoals) == 1):
+        asked, ruled_out = (found.before, found.after) if (found := search(_RULING_OUT, said)) else (said, [])
+        if _is_told_only_by_a_rival(asked, ruled_out, read, is_alone=len(subgoals) == 1):
             yield clause, advice.WHICH
         elif _loses_a_choice(asked, read) or _loses_a_name(asked, span, words, subgoals):
             yield clause, advice.LEFT_OVER
-    steering = set(words)
+
+
+def _in_remarks(parts: Sequence[Part], steering: set[Word]) -> Iterator[Fault]:
     for index, part in enumerate(parts):
         is_unread = part.act in (Act.REMARK, Act.STATE) and not steering.issuperset(part.names or part.words)
         if is_unread and _steers(part, parts[:index], parts[index + 1 :]):
@@ -119,12 +134,9 @@ def _loses_a_name(said: Sequence[Word], span: Span, words: Sequence[Word], subgo
     used = {word for each in landmarks for word in words[slice(*each.span)]}
     implied = _NO_LANDMARKS | {room for each in subgoals for room in (each.room, each.not_room)}
     goes_through = any(each.action in (Action.LEAVE, Action.PASS) for each in read or subgoals[-1:])
-    for name in (list(run) for is_name, run in groupby(said, lambda word: word.role is Role.NAME) if is_name):
-        phrase, head = " ".join(word.literal or word.text for word in name), name[-1].text
-        is_implied = phrase in implied or head in ATTRIBUTES or (goes_through and head in WAYS_THROUGH)
-        if used.isdisjoint(name) and not is_implied:
-            return True
-    return False
+    harmless_heads = ATTRIBUTES | WAYS_THROUGH if goes_through else ATTRIBUTES
+    unused = filter(used.isdisjoint, names_in(said))
+    return any(phrase_of(name) not in implied and name[-1].text not in harmless_heads for name in unused)
 
 
 def _steers(remark: Part, before: Sequence[Part], after: Sequence[Part]) -> bool:

@@ -64,6 +64,10 @@ def qualified(subgoal: Subgoal, others: Sequence[Mention], is_between: bool) -> 
     return subgoal
 
 
+def is_a_way_through(landmark: Landmark) -> bool:
+    return landmark.phrase.rpartition(" ")[2] in WAYS_THROUGH
+
+
 def is_told_by_the_walls(subgoal: Subgoal) -> bool:
     """There is only one "second door on the left", and what stands beside it is scenery."""
     is_the_end = subgoal.landmark is not None and subgoal.landmark.phrase == CORRIDOR_END
@@ -96,7 +100,7 @@ def _only_leads_on(subgoal: Subgoal) -> bool:
     """Whether the robot goes out of a room, or through one, or through a door, whatever lies beyond."""
     if subgoal.landmark is None or subgoal.action is not Action.PASS:
         return subgoal.action is Action.LEAVE
-    return subgoal.landmark.is_room or subgoal.landmark.phrase.rpartition(" ")[2] in WAYS_THROUGH
+    return subgoal.landmark.is_room or is_a_way_through(subgoal.landmark)
 
 
 def _is_within(other: Mention) -> bool:

@@ -11,7 +11,7 @@ from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, landmark, way_of
 from vln_ros.core.types import Action, Subgoal
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.clauses import fold
-from vln_ros.language.parsing.qualifiers import WAYS_THROUGH
+from vln_ros.language.parsing.qualifiers import is_a_way_through
 from vln_ros.language.parsing.speech.parts import Part
 from vln_ros.language.parsing.subgoals import read_subgoals
 from vln_ros.language.parsing.wording import lexicon
@@ -140,7 +140,7 @@ def _continued(step: _Step, folded: Sequence[str], subgoals: Sequence[Subgoal]) 
     unread = folded[end : min((each.span[0] for each in subgoals if each.span[0] >= end), default=None)]
     if not subgoal.landmark:
         return step._replace(said=step.said | _TRAVELLING.intersection(unread))
-    is_a_way = subgoal.action is Action.REACH and subgoal.landmark.phrase.rpartition(" ")[2] in WAYS_THROUGH
+    is_a_way = subgoal.action is Action.REACH and is_a_way_through(subgoal.landmark)
     goes_through = _GOING_THROUGH.search(" ".join(unread))
     return step._replace(subgoal=replace(subgoal, action=Action.PASS)) if is_a_way and goes_through else step
 
@@ -154,8 +154,9 @@ def _repeats(step: _Step, last: _Step | None) -> bool:
     """ "Go through the door and leave the room" leaves only one."""
     leaves = step.subgoal.action is Action.LEAVE and step.says({"room"}) and step.subgoal.turn_rad is None
     is_any = leaves and step.subgoal.landmark is not None and step.subgoal.landmark.phrase == "room"
-    has_gone_out = last is not None and last.subgoal.action is not Action.REACH and last.says(DOORS | lists.LEAVING)
-    return is_any and has_gone_out
+    if last is None or last.subgoal.action in (Action.REACH, Action.APPROACH):
+        return False
+    return is_any and last.says(DOORS | lists.LEAVING)
 
 
 def _only_says_where(step: _Step, then: _Step | None) -> bool:
@@ -181,14 +182,16 @@ def _exact(step: _Step, later: Sequence[_Step], is_first: bool) -> Iterator[Subg
     elif not later and step.enters_a_room and (is_first or subgoal.turn_rad or step.says(_ANOTHER)):
         yield replace(subgoal, action=Action.ENTER, landmark=landmark("room", subgoal.span))
     elif subgoal.distance_m != 0:
-        yield subgoal if step.says(lists.TURNING | {"u-turn", "degrees"}) else _move(step, is_last=not later)
+        yield subgoal if step.says(lists.TURNING | {"u-turn", "degrees"}) else _move(step, drives_on)
 
 
-def _move(step: _Step, is_last: bool) -> Subgoal:
+def _move(step: _Step, drives_on: bool) -> Subgoal:
     """After backing up or stepping aside, the robot faces as it did before."""
     subgoal = step.subgoal
     is_backing = subgoal.turn_rad == math.pi
-    if subgoal.distance_m is None and (is_backing or (is_last and step.says({"bit", "little", "tad", "slightly"}))):
+    if subgoal.distance_m is None and (
+        is_backing or (not drives_on and step.says({"bit", "little", "tad", "slightly"}))
+    ):
         subgoal = replace(subgoal, distance_m=_LITTLE_M)
     is_aside = subgoal.distance_m and subgoal.turn_rad and (is_backing or not step.says({"take", "make"}))
     return replace(subgoal, then_rad=-(subgoal.turn_rad or 0)) if is_aside else subgoal

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from vln_ros.core.plans.json_form import MAX_NAME_CHARS, MAX_STEPS
 from vln_ros.core.plans.landmarks import landmark
@@ -28,7 +27,7 @@ from vln_ros.language.parsing.wording.places import with_places
 from vln_ros.language.parsing.wording.quantities import with_quantities
 from vln_ros.language.parsing.wording.spelling import respelled
 from vln_ros.language.parsing.wording.tagging import tagged
-from vln_ros.language.parsing.wording.text import Role, lex, quote, standing_for
+from vln_ros.language.parsing.wording.text import lex, names_in, phrase_of, quote, standing_for
 from vln_ros.language.parsing.wording.ways import WAYS
 
 _MOTIONS = *motion.EXPLORING, *motion.GOING, *motion.TURNING, *motion.RETURNING
@@ -95,11 +94,10 @@ def _to_follow(part: Part) -> Iterator[Part]:
 
 def _avoided(parts: Sequence[Part], has_subgoals: bool) -> tuple[Landmark, ...]:
     """ "Not the first door" only tells one door from another, and so bars none."""
-    phrases = []
+    phrases: list[str] = []
     for part in (each for each in parts if each.act is Act.AVOID):
         listed = search(_LIST, part.words)
         if listed and not (has_subgoals and search("first | second | third | last | left | right | other", part.words)):
-            runs = groupby(listed[0], lambda word: word.role is Role.NAME)
-            phrases += [" ".join(word.literal or word.text for word in run) for is_name, run in runs if is_name]
+            phrases += map(phrase_of, names_in(listed[0]))
     named = (phrase[:MAX_NAME_CHARS] for phrase in dict.fromkeys(phrases) if phrase not in _NO_PLACES)
     return tuple(map(landmark, named))[:MAX_STEPS]

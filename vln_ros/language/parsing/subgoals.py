@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS, DOORS, JUNCTIONS, names_a_room
 from vln_ros.core.types import Action, Landmark, Span, Subgoal
@@ -12,7 +12,16 @@ from vln_ros.language.parsing import words
 from vln_ros.language.parsing.clauses import clauses
 from vln_ros.language.parsing.measures import read_distance_m, read_turn_rad
 from vln_ros.language.parsing.order import comes_later, points_back, ranks
-from vln_ros.language.parsing.qualifiers import ANY_ROOM, PREMISES, WAYS_THROUGH, Mention, qualified, refuses, side_in
+from vln_ros.language.parsing.qualifiers import (
+    ANY_ROOM,
+    PREMISES,
+    WAYS_THROUGH,
+    Mention,
+    is_a_way_through,
+    qualified,
+    refuses,
+    side_in,
+)
 
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
 _ENCLOSING = re.compile(r"(?<!\S)(into|inside( of)?|within|in|enter(ing)?|exit(ing)?|out of)$")
@@ -39,7 +48,8 @@ def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]
     """Each with the room that an earlier clause has entered or left."""
     room, not_room, is_errand = "", "", False
     for last, each in zip([None, *subgoals], subgoals, strict=False):
-        said = set(folded[each.span[0] : each.span[1]])
+        clause = folded[each.span[0] : each.span[1]]
+        said = {word for before, word in pairwise(["", *clause]) if before != "the"}  # "The back" is no way to go.
         # "Go into the kitchen and stop at the table" is one trip, but "go to the kitchen, then to the sofa" is two.
         is_next = "to" in said and bool(said & {"back", "return"} or (is_errand and said & {"then", "afterwards"}))
         if last and last.action is Action.ENTER:
@@ -57,8 +67,7 @@ def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]
 
 def _leads_out_of(room: str, subgoal: Subgoal, way: Landmark) -> bool:
     """What lies behind a corridor's door, or round its corner, is not in that corridor."""
-    is_a_way = subgoal.action is Action.PASS and way.phrase.rpartition(" ")[2] in WAYS_THROUGH
-    return is_a_way and room.rpartition(" ")[2] in CORRIDORS
+    return subgoal.action is Action.PASS and is_a_way_through(way) and room.rpartition(" ")[2] in CORRIDORS
 
 
 def _read(folded: list[str], names: list[bool], span: Span) -> Subgoal:

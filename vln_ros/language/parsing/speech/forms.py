@@ -49,6 +49,7 @@ IDIOMS = (
         "^ <(wait | stay | stop | remain | stand) ...> (until | till) (i | we | some\\w+ | further | told) [_]*",
     ),
     say("$1 $2", f"<the | an?> {NUMBER} m <{NAME}>"),
+    say("#go to", f"^ #try (?= the [@]* {ENCLOSURE} {END})"),
     say("#go to @home", "#go home"),
 )
 LOCATING = either(
@@ -57,6 +58,8 @@ LOCATING = either(
 )
 _ATTRIBUTES = f"({either(ATTRIBUTES)})+"
 DESCRIBING = (
+    say("the farthest", "the (far | farther | further) (?= @ | one) (?! wall)"),
+    say("the nearest", "the (near | nearer | closer) (?= @ | one) (?! wall)"),
     say(
         "$2 $1",
         f"<{NAME}> [,] (that | which) (is | are) [painted | coloured | colored] <{_ATTRIBUTES}> (?! @)",
@@ -66,6 +69,8 @@ DESCRIBING = (
     say("$2 $1", f"<{NAME}> {MARK} it is [an?] <{_ATTRIBUTES}> [one] {BREAK}"),
     say("$2 $1", f"<{NAME} {ON_A_SIDE}> , the <{_ATTRIBUTES} | {ORDINAL}> ones?"),
     say("the $1 $2", f"the <@\\w+er | @\\w+est | {ORDINAL}> [one] of the (two | three | four) <{NAME}>"),
+    say("the $1 nearest to", f"the first <{NAME}> from (?= the @)"),
+    say("the $1 farthest from", f"the last <{NAME}> from (?= the @)"),
     say("", f"^ of {THING} ,"),
     say("#go to $1 $2", f"^ <{THING}> [that] (i | you) (want | need | mean) {BE} [the one] <{LOCATING}>"),
     say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),

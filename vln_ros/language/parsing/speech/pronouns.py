@@ -8,7 +8,7 @@ from vln_ros.language.parsing.speech import forms
 from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
-from vln_ros.language.parsing.wording.phrases import AUXILIARY, BREAK, END, NAME, ORDINAL, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import AUXILIARY, BREAK, END, MARK, NAME, ORDINAL, ROOM, SIDE, THING
 from vln_ros.language.parsing.wording.text import Role, Word, standing_for
 
 _RECENT = 40  # Words.
@@ -31,17 +31,20 @@ def with_nouns(words: Sequence[Word]) -> list[Word]:
     while found := search(_THE_ONE, rest):
         done += found.before
         is_apposed = search("# ... @ ((?! # | and | then) ~)* $", done[-_RECENT:])
-        noun = None if is_apposed else _subject(done[-_RECENT:])
-        done += [*found[0][:-1], standing_for(found[1], f"@{noun}")] if noun else found[0]
+        name = [] if is_apposed else _subject(done[-_RECENT:])
+        done += [*found[0][:-1], *(standing_for(found[1], each) for each in name)] if name else found[0]
         rest = found.after
     return [*done, *rest]
 
 
-def _subject(words: Sequence[Word]) -> str:
-    """The last noun, in the singular. One that only places another, as in "two bins in the lab", is passed over."""
+def _subject(words: Sequence[Word]) -> list[str]:
+    """The last noun that does not just place another, in the singular: "bin in the lab", of "two bins in the lab"."""
     subjects = rewrite(words, [say("$1", f"<@> [is | are] ({forms.LOCATING} [to | of | from] {THING})+")])
     noun = next((word for word in reversed(subjects) if word.role is Role.NAME and word.text.isalpha()), None)
-    return lexicon.singular(noun.text) if noun and not noun.literal else ""
+    if noun is None or noun.literal:
+        return []
+    room = search(f"there are ...3 {noun.text} <in the [@]* {ROOM}> {MARK} ((?! @) _)* $", words)
+    return [f"@{lexicon.singular(noun.text)}", *(each.role.value + each.text for each in (room[1] if room else ()))]
 
 
 def with_antecedent(part: Part, before: list[Part]) -> Part:

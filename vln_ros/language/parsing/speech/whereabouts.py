@@ -40,7 +40,7 @@ SPELLED_OUT = (
     say("$1 #take", f"<#take the _ {SIDE} [,] [and] then> (?= the {COUNT} {DOOR})"),
     say("$1 it is the", f"<(?! ^) _ (, | .) [and] [then]> [the] (?= {COUNT} [{DOOR}] {ON_A_SIDE} (?! {BE}))"),
     say("$1 , it is", f"<@> [,] (that | which) {BE} (?= the {COUNT} [{DOOR}] {ON_A_SIDE})"),
-    say("$1 it is", f"<@ .> (?= the ones? {forms.LOCATING} (?! ...8 {BE}))"),
+    say("$1 it is", f"<@ (. | ! | ?)> (?= the ones? {forms.LOCATING} (?! ...8 {BE}))"),
     say("it is the $2 $1", f"the <door | room> {_WANTED} {BE} the <{COUNT} | next> [one] (?= {ON_A_SIDE})"),
     say("it is", f"the (one | door | room) {_WANTED} {BE}"),
     say("$1", f"<@> [that] {_WANTED} (?= {BE})"),

@@ -1,7 +1,7 @@
 """Rules for how people talk: their corrections, fillers and politeness."""
 
 from vln_ros.language.parsing.wording.patterns import say
-from vln_ros.language.parsing.wording.phrases import BREAK, CORRECTION, END, MARK, NUMBER
+from vln_ros.language.parsing.wording.phrases import BREAK, CORRECTION, END, MARK, NUMBER, SIDE
 
 _TAKING_BACK = (
     "(no [,] wait | wait [,] (?= no | actually | i meant?) | i meant? [to say] | make (that | it) (?! to) | or rather"
@@ -10,6 +10,7 @@ _TAKING_BACK = (
     f" | sorry (?! about | for) | nope | nah | (?<! and | then) wait (?= , (the | to)) | (hang | hold) on (?= {MARK} _)"
     f" | no (?= {MARK} | the | to | go | left | right | not | turn | actually | sorry | i | {NUMBER} | two | three))"
 )
+_A_WAY = f"({SIDE} | straight | ahead | forwards? | around | no | sorry | actually | wait)"
 CORRECTIONS = (
     say(CORRECTION, f"(?<! the | a | to | go | and | then | please) , um , (?= [the] _ [_] {END})"),
     say("", "um", "sorry to (bother | trouble | disturb) you"),
@@ -19,6 +20,11 @@ CORRECTIONS = (
     say("number", f"no . (?= {NUMBER})"),
     say("$1", "<and | to | then | you | please> actually"),
     say(",", f"^ [{MARK}]* (actually | sorry (?! about | for) | on second thoughts? | no (?= , (?! no)))"),
+    say(",", "^ i meant? (?= the)"),
+    say("$1 ,", f"<(?! ^) _> {MARK} [no ,] not (that | this) one {MARK} (?= the)"),
+    # "Make it a left" takes nothing back unless a way has just been given.
+    say("$1 make", f"<(^ | {MARK}) ((?! {_A_WAY} | {MARK}) _)+ ({MARK} | and | then)+> make it (?= a {SIDE})"),
+    say("$1", f"<make (it | that)> a (?= {SIDE} {BREAK})"),
     say(CORRECTION, f"(?! ^) [{MARK}] [{MARK}] [{MARK}] ({_TAKING_BACK} [{MARK}]*)+ (?! $ | {MARK})"),
 )
 
@@ -58,6 +64,7 @@ FILLERS = (
 _GOING = "(going | heading | driving | moving | coming | finding | turning | \\w+ing (me | us | this | these | over))"
 _WANT = "(want | need | would like | would love | have | have got | must | should | wish)"
 POLITENESS = (
+    say("go to", "(let us | (shall | can | could) we) try (?= the)"),
     say(
         "find $1",
         "(i | we) (can | could) not [seem to] (find | see | locate | spot) <...6> [anywhere]"
@@ -124,7 +131,8 @@ POLITENESS = (
         "help (me | us) [to] (get | go) to | make it to | get you [back | over] to",
         f"^ (this | these) [_] [_] (goes | go | (is | are) going) [back] to (?= the | _ {END})",
         f"^ ((this | these) [_] [_] (is | are) | i have [got] a (delivery | parcel)) for (?= the ...3 {END})",
-        "drop (this | these) [_] [_] [off] (at | in | by)",
+        "^ (this | these) [_] (goes | go | belongs?) [back] (in | on | by) (?= the)",
+        "(drop (this | these) [_] [_] [off] | leave (this | these)) (at | in | by)",
         "(this | these) [_] [_] (needs? | has | have) to (go | be (taken | delivered | brought)) [back] to (?! be)",
     ),
     say(

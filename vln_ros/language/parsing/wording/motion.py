@@ -19,9 +19,11 @@ _ONWARD = either(
 )
 _INWARD = "(inside | in (through | at | by | to | beside | next | behind | and))"
 _WHITHER = "(?= to | into | towards? | past | through | somewhere | where | out | home | there)"
+_WHERE = "(?= at | in | by | near | outside | next | beside)"
 _A_BIT = "[just] (a (little [bit] | [tiny] bit | tad | touch | smidge) | slightly) [more | further]"
 _GERUND = either(each for each in lists.VERBS if each.endswith("ing"))
 _GUIDING = either(lists.with_gerunds("take lead guide escort walk run show bring drive get accompany direct point"))
+_PEOPLE = "(visitors? | guests? | customers? | clients? | gentleman | lady)"
 _COMPOUNDS = "door way", "hall way", "entry way", "arch way", "bed room", "bath room", "out side", "counter clockwise"
 
 GOING = (
@@ -49,16 +51,18 @@ GOING = (
         "go",
         "(make | find | work | wend) your way | set off | get going | off you go | take a (walk | stroll | trip)",
         "walk with (me | us) (?= to)",
-        f"(get | take | move | bring | position | place | put | let | see | show | tuck | {_MANNERS}) yourself",
+        f"(get | take | move | bring | let | see | show | tuck | {_MANNERS}) yourself",
+        "(position | station | place | put) yourself",
         f"{_GUIDING} (me | us) [back | over | along | round | across] {_WHITHER}",
         "(lead | guide | escort | accompany | show | walk) (him | her | them | (the | this | these | our | my) _ [_])"
         " [over | back] (?= to | into)",
+        f"(take | bring) (the | our | my) {_PEOPLE} [over | back] (?= to | into)",
     ),
     say("$1", f"<{_GO}> (on [over] | over | off) (?= to | into)"),
     say("continue", "(carry | press | push) [straight] on | keep on | keep (going | moving | walking | driving)"),
     say("", f"(start | begin) [off | out] [by] (?= {_GERUND})"),
     say("find", "(see | check) (if | whether) there (is | are) (?= ...5 and (wait | stop | park | go))"),
-    say("visit", "(swing | drop) by | report to | pay a visit to | check in at"),
+    say("visit", "(swing | drop | pop) by | report to | pay a visit to | check in at"),
     say(
         "find",
         "(show | find) (me | us) (?= the | an? | my | some\\w*) | (look | hunt) [around] for | seek [out]",
@@ -77,12 +81,12 @@ GOING = (
     say(
         "wait",
         "((i | we) (will | shall) (meet | see | join) | (some\\w+ | i | we | s?he | they) (is | am | are | will be)"
-        " (waiting for | expecting)) you (?= at | in | by | near | outside | next | beside)",
+        f" (waiting for | expecting)) you {_WHERE}",
     ),
-    say("wait", "(meet | join | wait for | find | see) (me | us) (?= at | in | by | near | outside | next | beside)"),
-    say(
-        "$1 stop", f"{_OPENING} (pause | hang (out | around) | pull (up | over | in (?! the | an?)) | (end | wind) up)"
-    ),
+    say("wait", f"[come [and]] (meet | join | wait for | find | see) (me | us) {_WHERE}"),
+    say("$1 go there", f"<(i | we) (am | are) (at | in) the ...3 {MARK} [please]> come [over] (here | to me) {BREAK}"),
+    say("$1 stop", f"{_OPENING} (pause | [go] hang (out | around) | pull (up | over | in (?! the | an?)))"),
+    say("$1 stop", f"{_OPENING} (end | wind) up"),
     say("$1 wait", f"({_OPENING} | go) (sit | hold [position]) (?= by | next | near | beside | at)"),
     say("stop", "come to an? [_] (stop | halt)"),
     say("$1 go around", f"{_OPENING} circle [around | round] (?= the)"),
@@ -112,6 +116,8 @@ GOING = (
         f"<{_GO} | continue | proceed | stop | wait | stand | park | is | be> right"
         f" (?= [up | over | back] to (?! (the | your) {SIDE}) | next | beside | in front | behind | t?here | outside"
         " | inside)",
+        f"<{_GO} | continue | proceed> right (?= [on] past)",
+        "<walk | drive | come | continue | proceed> right (?= through | across)",  # "Go right through" may be a turn.
     ),
     say("$1 $2 a bit", f"<{_GO}> [over] {_A_BIT} <back | backwards? | [to (the | your)] {SIDE}> (?= {END})"),
     say("reverse", f"(move | step | drive) back {BREAK} | {_GO} back (?= {_A_BIT})"),

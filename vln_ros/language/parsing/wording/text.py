@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import groupby
 
 _WORD = re.compile(
     r"""
@@ -58,6 +59,15 @@ def standing_for(words: Sequence[Word], marked: str) -> Word:
     """A new word in the place of others. It may bear its role's mark, as "#go" does."""
     role = Role(marked[0]) if marked[0] in "@#" else Role.OTHER
     return Word(marked.removeprefix(role.value), min(w.start for w in words), max(w.end for w in words), role)
+
+
+def names_in(words: Sequence[Word]) -> list[list[Word]]:
+    """Each run of words that names something."""
+    return [list(run) for role, run in groupby(words, lambda word: word.role) if role is Role.NAME]
+
+
+def phrase_of(name: Sequence[Word]) -> str:
+    return " ".join(word.literal or word.text for word in name)
 
 
 def quote(words: Sequence[Word], instruction: str) -> str:

@@ -5,7 +5,19 @@ They apply to words that have their roles, and leave the names that `core.plans.
 
 from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, JUNCTIONS
 from vln_ros.language.parsing.wording.patterns import either, say
-from vln_ros.language.parsing.wording.phrases import BREAK, COUNT, COUNTS, MARK, NAME, NUMBER, ON_A_SIDE, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import (
+    BREAK,
+    COUNT,
+    COUNTS,
+    ENCLOSURE,
+    MARK,
+    NAME,
+    NUMBER,
+    ON_A_SIDE,
+    ROOM,
+    SIDE,
+    THING,
+)
 
 _CORRIDOR, _DOOR, _JUNCTION = map(either, (CORRIDORS, DOORS, JUNCTIONS))
 _THE_CORRIDOR = f"(the | this | that) [@] {_CORRIDOR} (?! @\\d)"
@@ -18,14 +30,19 @@ _GOES_ON = f"(?= {MARK} | and | then | please | # | you | i | $)"
 _BUILT = "(open | double | main | long | wide | narrow | central | big | large | swing | sliding | automatic | glass)"
 _AHEAD = "(facing you | opposite you | ahead [of you] | in front of you)"
 _ALONG_THE = "(follow | down | up | along | end of) (the | this | that)"
+_BENDS = f"(bends | turns | curves) [round | around] [to (the | your)] <{SIDE}>"
 
 _PLAIN_NAMES = (
     say("$1 @corridor", f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway | landing) (?! @)"),
     say("$1 $2", f"<{_ALONG_THE}> {_BUILT}+ <{_CORRIDOR}>"),
-    say("$1 to the end , then #turn $2", f"<follow {_THE_CORRIDOR}> (round | around) to the <{SIDE}> (?! of | side)"),
+    say(
+        "$1 to the end , then #turn $2",
+        f"<follow {_THE_CORRIDOR}> (round | around) to the <{SIDE}> (?! of | side)",
+        f"<follow {_THE_CORRIDOR}> as it {_BENDS}",
+    ),
     say(
         "$1 #follow $2 to the end , then #turn $3",
-        f"<{MARK} | and> <{_THE_CORRIDOR}> [then] (bends | turns | curves) [round | around] [to (the | your)] <{SIDE}>",
+        f"<{MARK} | and> <{_THE_CORRIDOR}> [then] {_BENDS}",
     ),
     say(
         "$1 on the $2",
@@ -113,6 +130,11 @@ _ENDS = (
         f"<turn {SIDE} at> {_FAR_END} {_GOES_ON}",
         f"<({SIDE} | ^ | {MARK}) [and] [then] {_ALONG} to> {_FAR_END} {_GOES_ON}",
     ),
+    say(
+        f"#go to {_THE_END}",
+        f"(follow | {_GO} {_ALONG}) ({_THE_CORRIDOR} | the wall) (to | (until | till) [you (reach | get to)])"
+        f" the corner {_GOES_ON}",
+    ),
     say(f"$1 {_THE_END}", "<to | at | reach> (the | a) (dead end | dead-end)"),
     say(f"$1 to {_THE_END}", f"<{_THE_CORRIDOR}> all the way {BREAK}"),
     say("#go to", f"#follow it {_ALONG} to (?= {_THE_END})"),
@@ -126,6 +148,8 @@ _PASSING_BY = f"(ignor\\w+ | skip\\w* | [{_GO}] past | #pass)"
 _TURNINGS = (
     say("at the @junction", f"(when | where) (it | {_THE_CORRIDOR}) (forks | splits | branches | divides)"),
     say("$1 , then", f"<@> (, | and)+ (?= at {THING} [,] (#turn | #go | #take | #bear | #keep) [a] {SIDE})"),
+    say("$1 , then $3 $2", f"<@> [,] and [just] <(after | before) {THING}> [,] <{_TURN}>"),
+    say("$1 @door", f"<({SIDE} | #stop | #wait) [just] before the [@]* {ROOM}> (?! @)"),
     say("#take the first left , then #take the first left", "(#take | #make) two lefts"),
     say("#take the first right , then #take the first right", "(#take | #make) two rights"),
     say(
@@ -172,7 +196,7 @@ _TURNINGS = (
     ),
     say(
         "#go through the first @turning on the $1",
-        f"(turn | go) <{SIDE}> (at | into | down) the (next | first) {_TURNING} (?! @ | on | to)",
+        f"(turn | turning | go) <{SIDE}> (at | into | down) the (next | first) {_TURNING} (?! @ | on | to)",
     ),
     say(
         "#go through the $2 @turning on the $1",
@@ -201,6 +225,8 @@ _OUT = f"({_GO} [back] out | exit | leave)"
 _ASIDE = f"(#turn | #go | #head) {SIDE}"
 _THIS_ROOM = "[of] (here | (the | this) room)"
 _LEAVING = (
+    # What is left at the outset, before a turn, is a room whatever its name, and no parcel.
+    say("#exit", f"^ #leave (?= the {NAME} (, | and | then)+ {_ASIDE})"),
     say(
         "#go through",
         f"{_OUT} [[of] {THING}] (by | via | through | using) (?= the ({COUNT} {_DOOR} | {_DOOR} {ON_A_SIDE}))",
@@ -209,6 +235,11 @@ _LEAVING = (
         "#leave the @room , $1",
         f"<{_ASIDE}> (as | when | once | after) you ({_OUT} | are out) [{_THIS_ROOM}] {_GOES_ON}",
         f"<{_ASIDE}> (out {_THIS_ROOM} | out [of] the {_DOOR} | on (your | the) way out) {_GOES_ON}",
+    ),
+    say(
+        "#leave $2 , #turn $1",
+        f"(#turn | #go | #head | (#take | #make) a | ^) <{SIDE}> (out of | as you {_OUT} [of])"
+        f" <the [@]* {ENCLOSURE}> {_GOES_ON}",
     ),
     say(
         "#leave the @room ,",
