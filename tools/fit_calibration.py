@@ -1,11 +1,12 @@
-"""Fit the odds that a match is right, and write them into the package. It takes about ten minutes on one core.
+"""Fit the odds that a match is right, and write them into the package. It takes about twenty minutes on one core.
 
-The robot explores one generated building of each kind. Now and then its map is asked for every thing that such a
+The robot explores two generated buildings of each kind. Now and then its map is asked for every thing that such a
 building may hold, and for every kind of room that it has. Each answer is judged against the building's contents.
 """
 
 import json
 from collections.abc import Iterator
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ from vln_ros.models.second_look import SecondLook
 from vln_ros.perception.semantic_map import SemanticMap
 
 _FIRST_SEED = 10
-_SIDES_PX = 448, 448, 224, 448, 448  # Of the camera in each building.
+_SIDES_PX = 448, 448, 224, 448, 448, 448, 448, 448, 448, 448  # Of the camera in each building.
 _ASKED_AT_STEPS = 8, 30  # And at the end.
 _CANDIDATES, _LEAST_LEAD = 3, -2.0
 _RIGHT_M, _WRONG_M = 0.35, 0.9  # From the thing's box. A stop between the two may or may not count.
@@ -45,9 +46,8 @@ _ABSENT_SHARE = 0.2  # Of what people ask for. Far more of the catalogue is abse
 _RUNNER_UP = 0.3  # What each candidate counts for against the one before. The robot acts on the best.
 _RIDGE, _DRAWS = 1.0, 100_000
 # A poorer view must never raise the odds, though small things that are seen badly happen to be right more often.
-_BOUNDS = dict.fromkeys(("range", "cut off", "disagreement"), (None, 0)) | dict.fromkeys(
-    ("detail", "margin by detail"), (0, None)
-)
+_POORER, _BETTER = ("range", "cut off", "one view", "disagreement"), ("detail", "margin by detail")
+_BOUNDS = dict.fromkeys(_POORER, (None, 0)) | dict.fromkeys(_BETTER, (0, None))
 
 
 class Candidate(NamedTuple):
@@ -94,7 +94,8 @@ def places(building: Building, world: World, matcher: Matcher) -> Iterator[Candi
     graph, rooms, rng = world.graph, building.plan.rooms, np.random.default_rng(0)
     points, is_seen = graph.positions[:, :2], graph.unseen_m2.sum(axis=1) < _LOOKED_AT_M2
     nodes = [rng.permutation(np.flatnonzero(is_seen & room.contains(points)))[:_PLACES_A_ROOM] for room in rooms]
-    evidence = RoomEvidence(Surroundings(matcher, Evidence(matcher, world.instances), True), points, graph.rooms)
+    surroundings = Surroundings(matcher, Evidence(matcher, world.instances), graph)
+    evidence = RoomEvidence(surroundings, points, graph.rooms, graph.in_corridor)
     for name in sorted({name for room in rooms if room.kind != CORRIDOR for name in USES[room.kind].names}):
         cues = evidence.cues(name)
         for room, node in ((room, node) for room, own in zip(rooms, nodes, strict=True) for node in own):
@@ -147,7 +148,7 @@ def weights_for(question: str, found: list[Candidate]) -> dict[str, float]:
 def main() -> None:
     base = Settings().changed({"perception.max_crops": 64})
     agent, matcher, found = Agent.from_settings(base), Matcher(load_text_encoder(base.models, base.device)), []
-    for seed, (kind, side_px) in enumerate(zip(PROGRAMMES, _SIDES_PX, strict=True), _FIRST_SEED):
+    for seed, (kind, side_px) in enumerate(zip(cycle(PROGRAMMES), _SIDES_PX), _FIRST_SEED):
         settings = base.changed({"sim.image_width_px": side_px, "sim.image_height_px": side_px})
         found += survey(Design(kind, "small", seed), settings, agent, matcher)
     weights = {question: weights_for(question, found) for question in ("first", "second", "room")}

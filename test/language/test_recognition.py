@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenes import world
-from toy_stages import meaning, toy_language, unit
+from toy_stages import ToyText, meaning, toy_language, unit
 
 from vln_ros.core.types import FOUND, PLAUSIBLE, CloseUp, Crop
+from vln_ros.models.matching import Matcher
 from vln_ros.models.proposals import SURROUNDINGS_M, proposals
+from vln_ros.models.vocabulary import SURFACES, THINGS
 from vln_ros.settings import AgentSettings
 
 
@@ -68,12 +70,23 @@ def test_a_neighbour_gets_a_close_up_too():
     assert [box.position[0] for box in state_of("go to the desk next to the bed", seen).to_examine] == [0, 1.5]
 
 
-def test_a_room_must_stand_out_from_the_style_of_the_whole_building():
-    def lounge_prob(elsewhere):
-        things = [({"living room": 1, "kitchen": 1.1}, 0, 0), *((elsewhere, x, 0) for x in (20, 30, 40))]
-        return state_of("go to the living room", on_a_floor(things)).subgoals[0].instances[0]
+def test_a_long_thing_is_beside_what_one_of_its_ends_is():
+    seen = on_a_floor([*(({"sofa": 1}, x, 0) for x in (0, 0.5, 1, 1.5)), ({"sofa": 1}, -0.1, 2), ({"desk": 1}, 3, 0)])
+    far_end, *_, other, _ = state_of("go to the sofa next to the desk", seen).subgoals[0].instances
+    assert other < PLAUSIBLE < 0.6 < far_end
 
-    assert lounge_prob({"living room": 1, "bedroom": 0.5}) < PLAUSIBLE < 0.8 < lounge_prob({"bedroom": 1})
+
+def test_a_name_has_one_synonym_and_the_entries_that_are_only_like_it_stay_rivals():
+    class Lamps(ToyText):
+        def encode(self, texts):
+            floor, table = meaning("floor lamp"), meaning("table lamp")
+            return np.where(
+                [["standing lamp" in each] for each in texts], unit(floor + 0.9 * table), super().encode(texts)
+            )
+
+    kin = Matcher(Lamps()).kin("standing lamp")
+    is_rival = dict(zip((*SURFACES, *THINGS), kin.rival_things, strict=True))
+    assert (is_rival["floor lamp"], is_rival["table lamp"], len(kin.names)) == (False, True, 2)
 
 
 def test_a_close_up_bears_out_a_match_or_overturns_it():

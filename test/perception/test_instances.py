@@ -3,6 +3,7 @@
 import io
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -80,6 +81,16 @@ def test_the_parts_of_a_thing_are_one_instance_that_keeps_its_id():
     assert sofa.facing[1] < -0.4
     assert sofa.last_seen_s == views[-1].stamp_s
     assert sorted(sofa.viewpoints[:, :2].tolist()) == [list(place[:2]) for place in ROUND_THE_SOFA]
+
+
+def test_a_small_thing_outlasts_a_view_that_takes_it_for_part_of_the_wall():
+    (view,) = frames([("chair", ((1.2, 1.9, 0.5), (1.5, 2, 0.9)))], [(1.3, 0, math.pi / 2)])
+    built = mapped([view])
+    before = named("chair", built.instances())[0]
+    built.embedder._segmenter = SimpleNamespace(segment=lambda frame: np.zeros(frame.depth_m.shape, np.int32))
+    after = named("chair", mapped([view], into=built).instances())[0]
+    assert after.id == before.id
+    assert corners(after) == pytest.approx(corners(before), abs=0.03)
 
 
 def test_wall_and_floor_that_take_on_a_things_meaning_are_no_part_of_it():

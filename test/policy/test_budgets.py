@@ -38,7 +38,7 @@ def test_a_limit_that_is_set_does_not_grow(limits):
     assert 15 <= len(until_over(4, 3000, **limits).stood) < 30
 
 
-def test_the_bar_for_a_match_falls_to_even_odds_and_below_only_when_the_search_is_over():
+def test_the_bar_for_a_match_falls_to_that_of_an_arrival_and_below_only_when_the_search_is_over():
     bars = [Search(PolicySettings(), driven_m=driven_m).enough for driven_m in (0, 20, 60, 99, 100)]
     assert bars == sorted(bars, reverse=True)
-    assert [bars[0], *bars[-2:]] == pytest.approx([0.75, 0.5, 0.3], abs=0.01)
+    assert [bars[0], *bars[-2:]] == pytest.approx([0.85, 0.6, 0.3], abs=0.01)

@@ -33,7 +33,11 @@ def test_a_match_that_is_likelier_wrong_than_right_is_a_guess_with_its_picture()
     assert "is not confirmed" in stop.message
 
 
-@pytest.mark.parametrize(("relevance", "outcome"), [(0.55, Outcome.ARRIVED), (0.25, Outcome.NOT_FOUND)])
+def test_even_odds_are_no_arrival():
+    assert with_relevance(0.55, SOFAS[0]).stop.outcome is Outcome.UNSURE
+
+
+@pytest.mark.parametrize(("relevance", "outcome"), [(0.65, Outcome.ARRIVED), (0.25, Outcome.NOT_FOUND)])
 def test_a_better_one_is_an_arrival_and_a_worse_one_nothing(relevance, outcome):
     stop = with_relevance(relevance, SOFAS[0]).stop
     assert (stop.outcome, stop.guesses) == (outcome, ())

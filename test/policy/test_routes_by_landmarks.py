@@ -12,6 +12,7 @@ from vln_ros.core.types import Outcome
 from vln_ros.language.parsing.rules import read_plan
 from vln_ros.policy.counting import Origin
 from vln_ros.policy.course import Course
+from vln_ros.policy.progress import Progress
 from vln_ros.policy.rooms import outside, well_inside
 
 HALL = (((-12, 12), (-1, 1)), ((-1, 1), (1, 16)))
@@ -21,7 +22,7 @@ AHEAD, BEHIND, ASIDE = np.array([(8.0, 0), (-8, 0), (0, 15)])
 def course(is_told=True, is_loose=False):
     graph = DrawnFloor(HALL).world(Pose(0, 0)).graph
     motion = read_plan("go to the sofa").subgoals[0].motion
-    return graph, Course(graph, Origin(np.zeros(2), 0.0, is_told, 0, is_loose=is_loose), motion, False)
+    return graph, Course(graph, Origin(np.zeros(2), 0.0, is_told, 0, is_loose=is_loose), motion, None)
 
 
 def test_a_way_that_was_said_counts_for_more_than_one_that_was_driven_and_none_for_nothing():
@@ -37,6 +38,29 @@ def test_a_match_is_likelier_where_the_directions_lead_and_doubted_far_from_ther
     points = np.array([AHEAD, ASIDE])
     assert told.fits(points).tolist() == pytest.approx([1, 0], abs=0.1)
     assert told.expecting(np.full(2, 0.5), points).tolist() == pytest.approx([0.64, 0.5], abs=0.01)
+
+
+def test_a_route_does_not_end_back_where_it_began():
+    graph = DrawnFloor(HALL).world(Pose(0, 0)).graph
+    motion, start = read_plan("go to the sofa").subgoals[0].motion, np.array([-11.0, 0])
+    fits = Course(graph, Origin(np.zeros(2), 0.0, False, 0), motion, start).fits(np.array([start, (-2, 0), ASIDE]))
+    assert fits.tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "leg"),
+    [
+        ("pass the desk, pass the bin and stop at the sofa", 0),
+        ("pass the desk, then go to the bin, then go to the sofa", 2),
+        ("pass the desk, turn around and stop at the sofa", 1),
+    ],
+)
+def test_a_stop_or_a_u_turn_begins_a_leg_that_may_lead_back(text, leg):
+    progress = Progress([each.motion for each in read_plan(text).subgoals], Pose(0, 0), None)
+    for x in (1, 2):
+        progress.move_to(Pose(x, 0))
+        progress.finish(DrawnFloor(HALL).world(Pose(x, 0)).graph)
+    assert progress.set_out_from(2).tolist() == [leg, 0]
 
 
 @pytest.mark.parametrize(("yaw", "x"), [(0, 8), (math.pi, -8)])

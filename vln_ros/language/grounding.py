@@ -22,7 +22,7 @@ from vln_ros.core.types import (
     World,
     best_matches,
 )
-from vln_ros.language.neighbours import FITS_PROB, Things, standing
+from vln_ros.language.neighbours import FITS_PROB, Things, standing, standing_to_a_room
 from vln_ros.language.recognition import Recognised, Recognition
 from vln_ros.language.rooms import UNSEEN_ROOM_PROB, Rooms
 from vln_ros.models.evidence import Evidence
@@ -36,6 +36,7 @@ _WRONG_LOG_ODDS, _RIGHT_LOG_ODDS = -1.0, 1.4  # Of a room or a neighbour. A look
 _RULES_OUT_PROB = 0.45, 0.85  # A room or a neighbour that the thing must not have counts from so sure, and fully.
 _SORTING = Relation.NEAREST, Relation.FARTHEST, Relation.NOT_NEAR  # Some look-alike fits these, so they add nothing.
 _MISPLACED_PROB = 0.15  # That a thing is the one meant, though its room or its neighbour is wrong.
+_OTHER_PART_FIT = 0.8  # A sofa is beside a lamp if one end of it is.
 _UNTOLD_FIT = 0.4  # If nothing at all fits better, the room or the neighbour has gone unrecognised.
 _USUAL_ROOM_PROB = 0.7  # That a room of the kind in which a thing belongs holds one.
 _TOGETHER_M = 2.2
@@ -93,8 +94,8 @@ class Grounding:
 
     def doubts(self, subgoal: Subgoal) -> Array:
         """[O] as in `SubgoalScores`."""
-        if not (subgoal.names_a_thing and len(self.centres)):
-            return self._evidence.doubts
+        if not (subgoal.names_a_thing and len(self.centres)):  # No look at one of its things settles what a room is.
+            return np.zeros(len(self.centres))
         return self._recognised(subgoal).doubts * self._context(subgoal)[1] ** 2  # No view mends the wrong room.
 
     def to_examine(self, subgoal: Subgoal) -> list[Box]:
@@ -200,9 +201,12 @@ class Grounding:
     def _proposals_for(self, subgoal: Subgoal) -> list[Proposal]:
         if not (subgoal.landmark and subgoal.names_a_thing and len(self.centres)):
             return []
-        log_odds, evidence = self._thing(subgoal.landmark), self._evidence
-        ranking = np.where(log_odds >= _WORTH_EXAMINING_LOG_ODDS, log_odds + self._context(subgoal)[0], -np.inf)
-        return proposals(ranking, evidence.positions, evidence.sizes_m, _MOST_EXAMINED)
+        log_odds = self._thing(subgoal.landmark)
+        return self._proposed(log_odds, log_odds + self._context(subgoal)[0])
+
+    def _proposed(self, log_odds: Array, ranking: Array) -> list[Proposal]:
+        ranking = np.where(log_odds >= _WORTH_EXAMINING_LOG_ODDS, ranking, -np.inf)
+        return proposals(ranking, self._evidence.positions, self._evidence.sizes_m, _MOST_EXAMINED)
 
     def _recognise(self, subgoal: Subgoal) -> Recognised:
         assert subgoal.landmark
@@ -219,13 +223,19 @@ class Grounding:
         return midway[is_gap & (gaps_m <= gaps_m[is_gap].min(initial=np.inf) + _NARROWEST_GAP_M)].any(axis=0)
 
     def _beside(self, other: Neighbour, landmark: Landmark) -> Array:
-        """[O] from 0 to 1, whether each instance stands to another thing as the clause says."""
+        """[O] from 0 to 1, whether each instance stands to another thing, or to a room, as the clause says."""
+        if other.landmark.is_room:
+            return standing_to_a_room(other.relation, self.rooms.route_m(other.landmark.phrase), self._thing(landmark))
         place = self._world.named_places.get(other.landmark.phrase)
         log_odds = np.array([np.inf]) if place else self._recognised(_alone(other.landmark)).log_odds
         things = Things(self.centres, self._evidence.sizes_m[:, :2], self._thing(landmark))
         others = Things(place.xy[None], np.zeros((1, 2)), log_odds) if place else things._replace(log_odds=log_odds)
         may_be_it = not place and other.landmark.kind != landmark.kind
-        return standing(other.relation, things, others, may_be_it)
+        fit = standing(other.relation, things, others, may_be_it)
+        if other.relation not in _SORTING:
+            for whole in self._proposed(things.log_odds, things.log_odds):
+                fit[whole.members] = np.maximum(fit[whole.members], _OTHER_PART_FIT * fit[whole.members].max())
+        return fit
 
 
 def _alone(landmark: Landmark) -> Subgoal:

@@ -1,4 +1,4 @@
-"""Whether one thing stands to another as a clause says: beside it, opposite it, nearest to it."""
+"""Whether a thing stands to another, or to a room, as a clause says: beside it, opposite it, nearest to it."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ FITS_PROB = 0.8
 """A neighbour that is this likely counts as certain."""
 
 _REACH_M = {Relation.BESIDE: 1.8, Relation.NOT_NEAR: 1.4, Relation.NEAR: 3.0, Relation.OPPOSITE: 4.2}  # Of the gap.
+_BY_A_ROOM_M = 5.0  # Of the route into it. A door is only one point of the wall by which a thing may stand.
 _LARGEST_M = 2.0  # A longer instance is a wall or a floor that has borrowed a thing's look.
 _SAME_THING_M = 0.3
 _AS_NEAR_M = 1.0  # "The nearest" is unlikely to be this much farther than another.
@@ -42,11 +43,7 @@ def standing(relation: Relation, things: Things, others: Things, may_be_it: bool
     apart_m = np.linalg.norm(np.maximum(offsets_m - halves_m, 0), axis=2)
     if relation in (Relation.NEAREST, Relation.FARTHEST):
         gaps_m = np.where(fit[best] >= FITS_PROB * fit.max(), apart_m, np.inf).min(axis=1)
-        # Far from the neighbour, a nearer one may well be yet to find.
-        is_settled = np.interp(gaps_m, _SETTLED_M, (1, _UNSETTLED_PROB)) if relation is Relation.NEAREST else 1
-        gaps_m *= 1 if relation is Relation.NEAREST else -1
-        excess_m = np.maximum(gaps_m - gaps_m[own >= min(own.max() - 2, 0)].min(), 0)
-        return fit.max() * is_settled * np.exp(-((excess_m / _AS_NEAR_M) ** 2))
+        return fit.max() * _is_the_most(relation, gaps_m, own)
     is_another = np.linalg.norm(offsets_m, axis=2) > _SAME_THING_M
     near = (fit[best] * np.exp(-((apart_m / _REACH_M[relation]) ** 3)) * is_another).max(axis=1)
     if relation is Relation.NOT_NEAR:
@@ -54,3 +51,21 @@ def standing(relation: Relation, things: Things, others: Things, may_be_it: bool
     if may_be_it:  # One end of the neighbour is not beside its other end.
         near *= 1 - fit * expit(theirs - own)
     return np.maximum(near, PLAUSIBLE * expit(-theirs.max()))
+
+
+def standing_to_a_room(relation: Relation, route_m: Array, log_odds: Array) -> Array:
+    """The same, from each instance's [O] route into the room, and its [O] log-odds of being the landmark."""
+    if np.isinf(route_m).all():  # The room has not been found.
+        return np.full(len(route_m), 0 if relation is Relation.NOT_NEAR else PLAUSIBLE)
+    if relation in (Relation.NEAREST, Relation.FARTHEST):
+        return _is_the_most(relation, np.minimum(route_m, route_m[np.isfinite(route_m)].max()), log_odds)
+    return np.exp(-((route_m / _BY_A_ROOM_M) ** 3))
+
+
+def _is_the_most(relation: Relation, gaps_m: Array, log_odds: Array) -> Array:
+    """[O] from 0 to 1, whether each is the nearest, or the farthest, of those that are likely to be the landmark."""
+    # Far from the neighbour, a nearer one may well be yet to find.
+    is_settled = np.interp(gaps_m, _SETTLED_M, (1, _UNSETTLED_PROB)) if relation is Relation.NEAREST else 1
+    gaps_m = gaps_m if relation is Relation.NEAREST else -gaps_m
+    excess_m = np.maximum(gaps_m - gaps_m[log_odds >= min(log_odds.max() - 2, 0)].min(), 0)
+    return np.asarray(is_settled * np.exp(-((excess_m / _AS_NEAR_M) ** 2)))

@@ -3,7 +3,7 @@
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial import cKDTree
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import FOUND, World, likelier
@@ -16,7 +16,8 @@ from vln_ros.models.vocabulary import ROOMS
 UNSEEN_ROOM_PROB = 0.3
 """The chance that a room of which nothing has been seen is the one wanted."""
 
-_OUTSKIRTS_PROB, _OUTSKIRTS_M = 0.3, 6.0  # Where a room ends is uncertain, so what lies near it fits a little.
+_OUTSKIRTS_PROB, _OUTSKIRTS_M = 0.2, 3.0  # Where a room ends is uncertain, so what lies near it fits a little.
+_SAME_SPACE_PROB = 0.9  # That the rest of a space, such as an alcove, is of the kind that nearly all of it is.
 _ASKED_ODDS = 2.5  # How much likelier a thing of the kind that was asked for is to be in the room than any place is.
 _NAMED_ROOM_M = 5.0  # How far a named place that is a room extends, unless its walls come first.
 
@@ -28,13 +29,14 @@ class Rooms:
         at_nodes: Gives the [P] chance that each node is in one. A second argument is that where nothing is known.
         at_instances: Gives the same for the [O] instances.
         holding: Gives the [O] chance that each is in it, if it is the kind of thing that the room was said to hold.
+        route_m: Gives the [O] length of the route from each to it; infinite if none has been found.
     """
 
     def __init__(self, matcher: Matcher, world: World, evidence: Evidence, views: Fits) -> None:
         self._matcher, self._world, self._graph = matcher, world, world.graph
         self._evidence, self._views, self._centres = evidence, views, evidence.positions[:, :2]
         self.at_nodes, self.at_instances = cache(self._at_nodes), cache(self._at_instances)
-        self.holding = cache(self._holding)
+        self.holding, self.route_m = cache(self._holding), cache(self._route_m)
 
     def usual_for(self, kind: str) -> str:
         """The kind of room in which a kind of thing belongs."""
@@ -61,12 +63,15 @@ class Rooms:
         return np.maximum(inside, by_shape(name, graph))
 
     def _holding(self, name: str) -> Array:
-        inside = self.at_instances(name)
-        if len(nodes := np.flatnonzero(self.at_nodes(name) >= FOUND)):
-            nearest = cdist(self._centres, self._graph.positions[:, :2]).argmin(axis=1)
-            route_m = self._graph.distances_m(nodes)[nearest]
-            inside = np.maximum(inside, _OUTSKIRTS_PROB * np.exp(-route_m / _OUTSKIRTS_M))
-        return likelier(inside, _ASKED_ODDS)
+        outskirts = _OUTSKIRTS_PROB * np.exp(-self.route_m(name) / _OUTSKIRTS_M)
+        _, spaces, sizes = np.unique(self._graph.spaces, return_inverse=True, return_counts=True)
+        shares = (np.bincount(spaces, self.at_nodes(name)) / sizes)[spaces[self._nodes_by]]
+        shares *= _SAME_SPACE_PROB * self._is_by_its_node * (not self._graph.is_discrete)
+        return likelier(np.max([self.at_instances(name), outskirts, shares], axis=0), _ASKED_ODDS)
+
+    def _route_m(self, name: str) -> Array:
+        nodes = np.flatnonzero(self.at_nodes(name) >= FOUND)
+        return self._graph.distances_m(nodes)[self._nodes_by] if len(nodes) else np.full(len(self._centres), np.inf)
 
     def _round_a_place(self, name: str, points: Array, rooms: Array) -> Array | None:
         """[N] whether each of [N, 2] points is in the room round a named place; None if no place has the name."""
@@ -76,13 +81,26 @@ class Rooms:
         return 1.0 * (is_near & (rooms == self._graph.rooms[self._graph.nearest(place.xy)]))
 
     @cached_property
+    def _nodes_by(self) -> Array:
+        """[O] the node before each instance."""
+        fronts = np.reshape([each.front[:2] for each in self._world.instances], (-1, 2))
+        return np.asarray(cKDTree(self._graph.positions[:, :2]).query(fronts)[1])
+
+    @cached_property
+    def _is_by_its_node(self) -> Array:
+        """[O] whether no wall parts them."""
+        return np.asarray(self._graph.rooms[self._nodes_by] == self._evidence.rooms)
+
+    @cached_property
     def _surroundings(self) -> Surroundings:
-        return Surroundings(self._matcher, self._evidence, has_walls=not self._graph.is_discrete)
+        return Surroundings(self._matcher, self._evidence, self._graph)
 
     @cached_property
     def _instances(self) -> RoomEvidence:
-        return RoomEvidence(self._surroundings, self._centres, self._evidence.rooms)
+        in_corridor = self._graph.in_corridor[self._nodes_by] & self._is_by_its_node
+        return RoomEvidence(self._surroundings, self._centres, self._evidence.rooms, in_corridor)
 
     @cached_property
     def _nodes(self) -> RoomEvidence:
-        return RoomEvidence(self._surroundings, self._graph.positions[:, :2], self._graph.rooms)
+        graph = self._graph
+        return RoomEvidence(self._surroundings, graph.positions[:, :2], graph.rooms, graph.in_corridor)

@@ -13,7 +13,7 @@ from vln_ros.models.protocols import TextEncoder
 from vln_ros.models.vocabulary import COLOURS, PROMPT, ROOMS, SORTS, SURFACES, THINGS
 from vln_ros.models.vocabulary.vectors import vocabulary_vectors
 
-_SYNONYM_SHARE = 0.7  # A rival this far from the typical similarity towards 1 is a synonym.
+_SYNONYM_SHARE = 0.7  # The nearest entry is a synonym if it is this far from the typical similarity towards 1.
 _OTHER_NAME = 1.5  # Logits that a synonym or a sort starts behind the phrase itself.
 _SOFTNESS = 2.0  # The model is overconfident of its favourite rival, so the runners-up count too.
 _HEAD_START = 7.0  # A true match is often no more than level with the best of some hundred rivals.
@@ -59,7 +59,9 @@ class Matcher:
 
     def _kin_of(self, phrase: str) -> Kin:
         vector, phrase = self.embed([phrase])[0], _singular(phrase.casefold())
-        is_synonym, names = self.things @ vector >= self._synonym, list(map(_singular, self._names))
+        likeness, names = self.things @ vector, list(map(_singular, self._names))
+        # The entries are different things, however alike: a floor lamp is a standing lamp, and a table lamp is none.
+        is_synonym = likeness >= max(self._synonym, likeness.max())
         same = {phrase, *compress(names, is_synonym)}
         is_sort = [name.endswith(f" {phrase}") or name in _SORTS.get(phrase, ()) for name in names]
         related = {each for name in same for each in _SORTS.get(name, ())}

@@ -5,11 +5,14 @@ from scipy import sparse
 from scipy.special import expit, logsumexp
 
 from vln_ros.core.geometry import Array
+from vln_ros.core.plans.landmarks import CORRIDORS
+from vln_ros.core.types import NODE_SPACING_M, NavigationGraph
 from vln_ros.models.calibration import Cues, calibrated
 from vln_ros.models.evidence import Evidence, kernel
 from vln_ros.models.matching import Matcher
 
 _CELL_M, _ROOM_M = 1.0, 2.2
+_ONE_USE_M2, _LEAST_SHARE = 50.0, 0.01  # A much smaller room is all of one kind. A larger one may be an open plan.
 _BARE_SAY, _THROUGH_WALLS = 0.05, 0.03
 _HALF_KNOWN = 0.5  # So much looking says as much of a place as the prior does.
 _HEAD_START = 5.0  # So that a place of which nothing is known has the margin of a clear miss.
@@ -18,26 +21,38 @@ _HEAD_START = 5.0  # So that a place of which nothing is known has the margin of
 class Surroundings:
     """The instances' features, pooled in cells of the floor so that a larger map costs little more."""
 
-    def __init__(self, matcher: Matcher, evidence: Evidence, has_walls: bool) -> None:
+    def __init__(self, matcher: Matcher, evidence: Evidence, graph: NavigationGraph) -> None:
+        self.matcher, self._graph = matcher, graph
         # A bare wall could be in any room, though the model always has a favourite.
         say = evidence.say * (_BARE_SAY + evidence.fits.is_thing**2)
-        keys = np.column_stack([evidence.positions[:, :2] // _CELL_M, evidence.rooms * has_walls])
+        keys = np.column_stack([evidence.positions[:, :2] // _CELL_M, evidence.rooms * (not graph.is_discrete)])
         cells, owners = np.unique(keys, axis=0, return_inverse=True)
         pool = sparse.csr_matrix((say, (owners.ravel(), np.arange(len(say)))), (len(cells), len(say)))
-        self.matcher, self.say, self.rooms = matcher, pool @ np.ones(len(say)), cells[:, 2] if has_walls else None
-        self.centres = pool @ evidence.positions[:, :2] / np.maximum(self.say, 1e-12)[:, None]
+        self.say, self._rooms = pool @ np.ones(len(say)), cells[:, 2].astype(int)
+        self._centres = pool @ evidence.positions[:, :2] / np.maximum(self.say, 1e-12)[:, None]
         self.sums = matcher.logit_scale * (pool @ evidence.features)
         self.overall = matcher.logit_scale * evidence.say @ evidence.features / max(evidence.say.sum(), 1e-12)
 
+    def heard_at(self, points: Array, rooms: Array) -> sparse.csr_matrix:
+        """[N, C] what each cell counts for at [N, 2] points in [N] rooms. Little is heard through a wall."""
+        near = kernel(points, self._centres, _ROOM_M)
+        if self._graph.is_discrete:
+            return near.tocsr()
+        near.data[rooms[near.row] != self._rooms[near.col]] *= _THROUGH_WALLS
+        count = 1 + max(rooms.max(initial=0), self._rooms.max(initial=0))
+        areas_m2 = NODE_SPACING_M**2 * np.bincount(self._graph.rooms, minlength=count)[rooms]
+        is_one = np.exp(-((areas_m2 / _ONE_USE_M2) ** 2))
+        is_one *= is_one >= _LEAST_SHARE
+        members = sparse.identity(count, format="csr")
+        return sparse.diags(1 - is_one) @ near + sparse.diags(is_one) @ members[rooms] @ members[self._rooms].T
+
 
 class RoomEvidence:
-    """For [N, 2] points in [N] `rooms`, which are as in `Instance`. Little is heard through a wall."""
+    """For [N, 2] points in [N] `rooms`, which are as in `Instance`, and [N] whether each is in a corridor."""
 
-    def __init__(self, surroundings: Surroundings, points: Array, rooms: Array) -> None:
-        near = kernel(points, surroundings.centres, _ROOM_M)
-        if surroundings.rooms is not None:
-            near.data[rooms[near.row] != surroundings.rooms[near.col]] *= _THROUGH_WALLS
-        self._surroundings, self._near, self._heard = surroundings, near.tocsr(), near @ surroundings.say
+    def __init__(self, surroundings: Surroundings, points: Array, rooms: Array, in_corridor: Array) -> None:
+        self._surroundings, self._near = surroundings, surroundings.heard_at(points, rooms)
+        self._heard, self._in_corridor = self._near @ surroundings.say, in_corridor
         self._known = self._heard / (self._heard + _HALF_KNOWN)
         self._usual_rooms = self._logits(surroundings.matcher.rooms)
 
@@ -49,7 +64,8 @@ class RoomEvidence:
     def cues(self, name: str) -> Cues:
         """A name's lead over other kinds of room, and how much better it fits here than in the rest of the building.
 
-        A building has one style throughout, which makes all of a home look a little like a living room.
+        A building has one style throughout, which makes all of a home look a little like a living room. A
+        corridor shows a little of every room that it leads to.
         """
         kin = self._surroundings.matcher.kin(name)
         logits, rivals = self._logits(kin.room_names), self._usual_rooms[:, kin.rival_rooms]
@@ -57,6 +73,7 @@ class RoomEvidence:
         return {
             "margin": self._known * (own - logsumexp(rivals, axis=1) + _HEAD_START),
             "prominence": self._known * (own - overall),
+            "corridor": self._in_corridor * float(name.casefold().rpartition(" ")[2] not in CORRIDORS),
         }
 
     def _logits(self, texts: Array) -> Array:

@@ -31,6 +31,7 @@ class SecondLook:
             "detail": detail,
             "margin by detail": margins[0] * detail,
             "cut off": np.asarray(1 - self._crops[0].shown),
+            "one view": np.asarray(float(len(self._crops) == 1)),
             "disagreement": margins[1:].std(),
         }
 

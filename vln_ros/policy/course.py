@@ -15,6 +15,7 @@ _LOOSE_SHARE = 0.3  # Of that, for a way that was not said, but faced or driven.
 _SIDE_LOG_ODDS = 0.7
 _ON_THE_WAY_M = 2.5
 _DOUBTED_M = 6.0, 14.0  # From so far astray a match is in doubt, and from so far it is not where it was told.
+_DOUBLED_BACK_M = 4.0, 9.0  # The same for one that lies so far back along the way that the route has come.
 _EXPECTED_ODDS = 1.8  # For a match that is right where the directions lead.
 
 
@@ -25,15 +26,17 @@ class Course:
     side, and by twice its distance behind.
     """
 
-    def __init__(self, graph: NavigationGraph, origin: Origin, motion: Motion, is_on_a_route: bool) -> None:
-        self._points, self._motion = graph.positions[:, :2], motion
+    def __init__(self, graph: NavigationGraph, origin: Origin, motion: Motion, route_began: Array | None) -> None:
+        """`route_began` is [2] where earlier clauses began to describe the way here, if they did."""
+        self._motion, self._nodes, is_on_a_route = motion, cKDTree(graph.positions[:, :2]), route_began is not None
         self._is_firm = origin.is_told and not origin.is_loose
         self._weight = 1.0 if self._is_firm else _LOOSE_SHARE * (origin.is_told or motion.action is Action.PASS)
-        ahead_m, left_m = origin.ahead_and_left_m(self._points)
+        ahead_m, left_m = origin.ahead_and_left_m(graph.positions[:, :2])
         is_off_the_way = motion.is_in_room or (motion.target is TargetKind.ROOM and motion.action is not Action.PASS)
         route_m = graph.distances_m(graph.nearest(origin.xy))
         self._astray_m = np.maximum(route_m / _ZIGZAG - ahead_m - _INTO_A_ROOM_M * is_off_the_way, 0)
         self._beyond_m = np.where(origin.is_told or is_on_a_route, np.maximum(route_m - _NEAR_M, 0), 0)
+        self._back_m = np.zeros(len(graph)) if route_began is None else doubled_back_m(graph, route_began, origin.xy)
         self._sides = motion.side * np.sign(left_m) * (np.abs(left_m) > 2 * LEVEL_M)
 
     def value(self) -> Array:
@@ -48,15 +51,23 @@ class Course:
 
     def fits(self, points: Array) -> Array:
         """[N] from 1 to 0, whether things at [N, 2] points can be where the directions lead."""
-        return np.interp(self._at(points), _DOUBTED_M, (1, 0)) if self._is_firm else np.ones(len(points))
+        nodes = self._nodes.query(points)[1]
+        on_course = np.interp(self._astray_m[nodes] * self._is_firm, _DOUBTED_M, (1, 0))
+        return np.minimum(on_course, np.interp(self._back_m[nodes], _DOUBLED_BACK_M, (1, 0)))
 
     def expecting(self, relevance: Array, points: Array) -> Array:
         """The [N] relevance of things at [N, 2] points. Less evidence will do for one that the directions lead to."""
-        odds = np.where(self._at(points) < _ON_THE_WAY_M, _EXPECTED_ODDS, 1) if self._is_firm else 1
-        return likelier(relevance, odds).astype(np.float32)
+        is_expected = self._is_firm & (self._astray_m[self._nodes.query(points)[1]] < _ON_THE_WAY_M)
+        return likelier(relevance, np.where(is_expected, _EXPECTED_ODDS, 1)).astype(np.float32)
 
-    def _at(self, points: Array) -> Array:
-        return np.asarray(self._astray_m[cKDTree(self._points).query(points)[1]])
+
+def doubled_back_m(graph: NavigationGraph, start: Array, end: Array) -> Array:
+    """[P] how much of the route from a [2] start to a [2] end is driven backwards to get from there to each node."""
+    last = graph.nearest(end)
+    from_start_m, from_end_m = graph.distances_m(graph.nearest(start)), graph.distances_m(last)
+    known, back_m = np.isfinite(from_start_m + from_start_m[last]), np.zeros(len(graph))
+    back_m[known] = (from_start_m[last] + from_end_m[known] - from_start_m[known]) / 2
+    return back_m
 
 
 def is_level(nodes: Array, things: Array, origin: Origin) -> Array:

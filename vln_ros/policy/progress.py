@@ -15,6 +15,7 @@ from vln_ros.policy.turning import Turn
 _PLAIN_MOVE_M = 1.5  # How far "turn left" goes when nothing follows it.
 _LEG_M = 1.6  # The least drive, or stretch of floor, that shows a direction.
 _DODGE_RAD = 0.9  # A drive past something that strays less than this from the way that was told has only gone round it.
+_U_TURN_RAD = 2.5
 _STOPS = (Action.REACH, Action.ENTER, Action.STOP_SHORT)
 
 
@@ -131,6 +132,15 @@ class Progress:
     def is_on_a_route(self, index: int) -> bool:
         """Whether an earlier subgoal only describes the way to this one."""
         return any(each.action is Action.PASS and not each.is_required for each in self.motions[:index])
+
+    def set_out_from(self, index: int) -> Array:
+        """[2] where the leg that ends with a subgoal began: at the start, or after the last stop or U-turn."""
+        for each in range(index, 0, -1):
+            last, turn_rad = self.motions[each - 1], self.motions[each].turn_rad or 0
+            has_stopped = last.action is Action.RETURN or (last.action in _STOPS and not self.can_pass_over(each - 1))
+            if (has_stopped and not last.target.is_a_way) or max(abs(turn_rad), abs(last.then_rad or 0)) > _U_TURN_RAD:
+                return self.origin_of(each).xy
+        return self.start[:2]
 
     def trail_of(self, index: int) -> Array:
         """[N, 2] since a subgoal began, or else the latest one before it that did."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.types import FOUND, THERE_M, Correction, Instance, NavigationGraph, Stop
+from vln_ros.core.types import THERE_M, Correction, Instance, NavigationGraph, Stop
 from vln_ros.policy.remembered import Remembered
 from vln_ros.policy.settings import PolicySettings
 
@@ -20,7 +20,7 @@ _LEAST_FLOOR_M2 = 125.0  # A smaller floor has the budgets of this one.
 _METRES_A_M2, _STEPS_A_M2 = 0.8, 1.0  # Seeing all of a floor takes about half that, and a third.
 _GRAPH_STEPS, _GRAPH_LOOKS = 50, 32
 _GOING_BACK_STEPS = 7  # Kept from the budget on that floor, for the drive to the best match.
-_IMPATIENCE = 2.6  # The bar falls most of the way to even odds in the first 1 / 2.6 of the budget.
+_IMPATIENCE = 2.6  # The bar falls most of the way in the first 1 / 2.6 of the budget.
 
 
 class Aim(NamedTuple):
@@ -142,7 +142,8 @@ class Search:
         """The longer it has found nothing better, the less relevance it takes to drive to a match."""
         if self.is_over:
             return self.limits.min_relevance
-        return FOUND + (self.limits.sure_relevance - FOUND) * math.exp(-((_IMPATIENCE * self.spent) ** 2))
+        least = min(self.limits.min_confidence, self.limits.sure_relevance)
+        return least + (self.limits.sure_relevance - least) * math.exp(-((_IMPATIENCE * self.spent) ** 2))
 
 
 def _faces(pose: Pose, thing: Array) -> bool:

@@ -25,14 +25,19 @@ class PolicySettings(Section):
         description="The same after searching from this many places. 0 sets no limit, or 32 in a graph world.",
     )
     sure_relevance: float = Field(
-        default=0.75, ge=0.5, le=1, description="A match this good ends the search at once. Later, less will do."
+        default=0.85, ge=0.5, le=1, description="A match this good ends the search at once. Later, less will do."
+    )
+    min_confidence: float = Field(
+        default=0.6,
+        ge=0.5,
+        le=1,
+        description="With less confidence than this, the robot is unsure and has not arrived.",
     )
     min_relevance: float = Field(
         default=0.3,
         gt=0,
         le=0.5,
-        description="If the best match is below this when the search ends, it is not found. From here to 0.5 the "
-        "ending is unsure.",
+        description="If the best match is below this when the search ends, it is not found.",
     )
     arrival_tolerance_m: float = Field(
         default=0.5, gt=0, description="A drive that ends farther than this from its waypoint has failed."

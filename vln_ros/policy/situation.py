@@ -6,6 +6,8 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
+import numpy as np
+
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import FOUND, Decision, Instance, Mode, Outcome, Stop, SubgoalScores, World, most_relevant
 from vln_ros.policy.completion import Completion
@@ -19,9 +21,6 @@ from vln_ros.policy.targets import Targets
 
 WORTH_A_LOOK_PROB = 0.2
 """The least relevance for which the robot goes out of its way while it searches."""
-
-WORTH_A_LAST_LOOK_PROB = 0.08
-"""The same once it has seen all the floor."""
 
 _AHEAD_M = 3.0  # A match that lies the way that the instruction points is worth a drive this much longer.
 _ONE_THING_M, _PART_RELEVANCE, _PART_SHARE = 2.0, 0.85, 0.8
@@ -78,15 +77,15 @@ class Situation:
         ]
         self.targets = Targets(self.world, scores, self.routes, self.progress, self.search)
         self.completion = Completion(self.world, scores, self.targets, self.progress)
-        self._matches: dict[int, list[Match]] = {}
+        self._matches: dict[tuple[int, float], list[Match]] = {}
 
-    def matches(self) -> list[Match]:
+    def matches(self, worth_a_look: float = WORTH_A_LOOK_PROB) -> list[Match]:
         """Best first; among near equals, the nearest one ahead. There are none but for a subgoal that is a stop."""
         if not self.progress.is_stop:
             return []
-        if (active := self.progress.active) not in self._matches:
-            self._matches[active] = self._ranked()
-        return [each for each in self._matches[active] if not count_near(self.search.refuted, each.instance.position)]
+        if (key := (self.progress.active, worth_a_look)) not in self._matches:
+            self._matches[key] = self._ranked(worth_a_look)
+        return [each for each in self._matches[key] if not count_near(self.search.refuted, each.instance.position)]
 
     def unblocked_routes(self) -> Routes:
         """As they would be if the base had never failed."""
@@ -95,21 +94,20 @@ class Situation:
     def best_match(self) -> Match | None:
         return max(self.matches(), key=lambda each: each.relevance, default=None)
 
-    def _ranked(self) -> list[Match]:
+    def _ranked(self, worth_a_look: float) -> list[Match]:
         relevance, instances, heading_rad = self.targets.relevance(), self.world.instances, self.progress.heading_rad
         # A poorer match does not stand in for a good one that lies in a place to avoid, or behind a closed door.
         is_barred = self.routes.keepout.is_closed.any() or self.memory.is_shut_out(self.world.graph)
         most = relevance.max(initial=0)
-        worth_a_look = WORTH_A_LAST_LOOK_PROB if self.search.first_pass else WORTH_A_LOOK_PROB
         least = min(self.search.limits.min_relevance, worth_a_look, most)
         least = max(FOUND, AS_GOOD_SHARE * most) if is_barred and most >= FOUND else least
         best = [index for index in most_relevant(relevance) if relevance[index] >= least]
         spots = {index: self.routes.beside(instances[index]) for index in best}
         scores = self._scores[self.progress.active]
+        # No view mends a match that is not where the directions lead.
+        doubts = scores.doubts * np.minimum(relevance / np.maximum(scores.instances, 1e-6), 1) ** 3
         matches = [
-            Match(
-                instances[index], float(relevance[index]), spot, float(scores.doubts[index]), scores.is_pending[index]
-            )
+            Match(instances[index], float(relevance[index]), spot, float(doubts[index]), scores.is_pending[index])
             for index, spot in spots.items()
             if spot
         ]

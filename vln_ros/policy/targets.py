@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.types import FOUND, Action, SubgoalScores, TargetKind, World, best_matches
 from vln_ros.policy.counting import LEVEL_M, Entry, Origin, counted, counted_room
-from vln_ros.policy.course import Course, is_level
+from vln_ros.policy.course import Course, doubled_back_m, is_level
 from vln_ros.policy.progress import Progress
 from vln_ros.policy.rooms import SURELY_IN_PROB, outside, well_inside
 from vln_ros.policy.routing.corridor import CELL_M, Corridor
@@ -39,9 +39,7 @@ class Targets:
         self._courses: dict[tuple[int, int, float, bool], Course] = {}
         self._back_m = np.zeros(len(self._graph))
         if len(scores) > 1:  # People describe short ways, so a route seldom doubles back.
-            from_start_m = self._graph.distances_m(self._graph.nearest(progress.start))
-            known = np.isfinite(from_start_m) & np.isfinite(from_start_m[0])
-            self._back_m[known] = (from_start_m[0] + self._graph.distances_m(0)[known] - from_start_m[known]) / 2
+            self._back_m = doubled_back_m(self._graph, progress.start, self._graph.positions[0])
 
     @property
     def _active(self) -> SubgoalScores:
@@ -192,8 +190,9 @@ class Targets:
     def _course(self, index: int) -> Course:
         origin = self._progress.origin_of(index)
         if (key := (index, origin.on_trail, origin.yaw, origin.is_told)) not in self._courses:
-            motion, is_on_a_route = self._scores[index].motion, self._progress.is_on_a_route(index)
-            self._courses[key] = Course(self._graph, origin, motion, is_on_a_route)
+            progress = self._progress
+            began = progress.set_out_from(index) if progress.is_on_a_route(index) else None
+            self._courses[key] = Course(self._graph, origin, self._scores[index].motion, began)
         return self._courses[key]
 
     def _was_left(self, index: int) -> Array:

@@ -14,6 +14,7 @@ NODE_SPACING_M = 0.7
 """On a floor, each square of this side has one node."""
 
 _CORRIDOR_SHARE, _MOST_TRIED = 0.4, 400
+_BY_A_LINTEL_M = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,22 @@ class NavigationGraph:
         # A narrow stretch of a large room is no corridor.
         shares = (np.bincount(rooms, is_between_walls) / counts)[rooms]
         return np.asarray((shares > _CORRIDOR_SHARE) | (is_between_walls & (shares > _CORRIDOR_SHARE / 2)))
+
+    @cached_property
+    def spaces(self) -> Array:
+        """[P] equal for `rooms` that open into each other under no lintel, as the two sides of a screen do.
+
+        A corridor is a space of its own.
+        """
+        if self.floor_plan is None:
+            return self.rooms
+        ends, count = self.rooms[self.edges], self.rooms.max() + 1
+        is_between = ends[:, 0] != ends[:, 1]
+        edges, pairs = self.edges[is_between], tuple(np.sort(ends[is_between]).T)
+        is_door = cKDTree(self.floor_plan.sills).query(self.positions[edges, :2].mean(axis=1))[0] < _BY_A_LINTEL_M
+        votes = np.where(is_door | self.in_corridor[edges].any(axis=1), -1, 1)
+        is_open = sparse.csr_matrix((votes, pairs), shape=(count, count)) > 0
+        return np.asarray(sparse.csgraph.connected_components(is_open, directed=False)[1][self.rooms])
 
     def gaps_m(self, point: Array) -> Array:
         """[P] straight distances to a [3] point, or to a [2] point as seen from above."""

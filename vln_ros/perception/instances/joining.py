@@ -6,7 +6,7 @@ import operator
 import numpy as np
 
 from vln_ros.core.geometry import Array
-from vln_ros.perception.instances.regions import unit
+from vln_ros.perception.instances.regions import contrasts
 
 _ALIKE = 0.4  # The least cosine between two parts that touch.
 _LIKE_THE_WHOLE = 0.9  # And between each part and its object, or a door would be lost in the mean of its wall.
@@ -21,8 +21,7 @@ def joined(contacts: Array, features: Array, support: Array, boxes: Array) -> Ar
         features, support: [R, D] unit embeddings, and [R] how much looking stands behind each.
         boxes: [R, 2, 3] lowest and highest corners.
     """
-    # All embeddings of one building are much alike. What tells things apart is how each differs from their mean.
-    features = unit(features - features.sum(axis=0) / (len(features) + 1))
+    features = contrasts(features, features)
     cosines = np.einsum("cd,cd->c", features[contacts[:, 0]], features[contacts[:, 1]])
     owners, members = list(range(len(features))), [[row] for row in range(len(features))]
     wholes, corners = support[:, None] * features, (boxes * [[-1], [1]]).reshape(-1, 6).tolist()

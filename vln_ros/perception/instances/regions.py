@@ -20,6 +20,8 @@ MIN_GAUSSIANS = 4
 """Fewer than this of a region are strays."""
 
 _SAME_REGION_OVERLAP = 0.4  # Intersection over union, of the Gaussians in view.
+_SMALL_PART, _UNLIKE = 0.15, 0.2  # Of a segment's Gaussians, and the cosine of their `contrasts`.
+_LEAST_KEPT = 3 * MIN_GAUSSIANS  # Fewer are more often a crumb at an edge than a thing.
 _MAX_SUPPORT = 6.0  # Bounded, so that new views can still change a region's meaning.
 _OUTDATING_SUPPORT = 2.0  # So much looking in one instruction replaces what earlier ones saw.
 
@@ -144,6 +146,11 @@ class RegionTable:
         segment, match = np.nonzero(overlap > _SAME_REGION_OVERLAP * union)
         ids = np.full(len(overlap), -1, np.int32)
         ids[segment] = self.ids[in_view[match]]
+        # From afar a thing on a wall falls into the wall's segment. It would lose all that is known of it.
+        seen, held = (contrasts(each, self.embeddings) for each in (segments.embeddings, self.embeddings[in_view]))
+        is_swallowed = (overlap >= _LEAST_KEPT) & (of_region > 0.5) & (of_segment < _SMALL_PART)
+        is_swallowed &= seen @ held.T < _UNLIKE
+        moves[known] &= ~is_swallowed[seen_as[known], column]
 
         # A view of a large whole says little about one small part of it, and the other way round.
         shared = np.sqrt(of_segment * of_region)
@@ -199,6 +206,11 @@ def _blend(values: Array, weights: Array, shares: Array, others: Array, their_we
 
 def unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.sqrt(np.einsum("...c,...c", vectors, vectors)), 1e-9)[..., None]
+
+
+def contrasts(embeddings: Array, every: Array) -> Array:
+    """All embeddings of one building are much alike. What tells things apart is how each differs from their mean."""
+    return unit(embeddings - every.sum(axis=0) / (len(every) + 1))
 
 
 def semantic_codes(embeddings: Array) -> Array:

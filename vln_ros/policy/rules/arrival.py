@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import FOUND, THERE_M, Instance, Look, Mode, Outcome, Sighting, Stop, SubgoalStatus, TargetKind
+from vln_ros.core.types import THERE_M, Instance, Look, Mode, Outcome, Sighting, Stop, SubgoalStatus, TargetKind
 from vln_ros.policy import scoring
 from vln_ros.policy.remembered import has_lost_its_top
 from vln_ros.policy.rules import modes
@@ -104,7 +104,7 @@ def _holds_up(now: Situation, aim: Aim) -> bool:
         return True
     is_trusted = confidence >= _SURE_PROB or count_near(search.set_aside, aim.instance.position)
     has_kept = _witness(now, aim.instance.position, _SURE_PROB / KNOWN_CLOSE_UP_PROB * min(search.enough, confidence))
-    if (is_trusted or has_kept) and _confidence(now, aim) >= FOUND:
+    if (is_trusted or has_kept) and _confidence(now, aim) >= search.limits.min_confidence:
         return True
     search.set_aside.append(aim.instance.position)
     return False

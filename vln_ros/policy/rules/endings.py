@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vln_ros.core.types import FOUND, Action, Box, Guess, Outcome, Stop, SubgoalStatus, TargetKind
+from vln_ros.core.types import Action, Box, Guess, Outcome, Stop, SubgoalStatus, TargetKind
 from vln_ros.policy import coverage
 from vln_ros.policy.progress import Progress
 from vln_ros.policy.rules import arrival, exploring
@@ -37,11 +37,11 @@ def give_up(now: Situation) -> Choice:
 
 
 def doubted(now: Situation, choice: Choice) -> Choice:
-    """A stop beside a match that is likelier wrong than right is no arrival."""
+    """A stop beside a match that may well be wrong is no arrival."""
     stop = choice.decision
     if not (isinstance(stop, Stop) and stop.outcome is Outcome.ARRIVED and now.progress.is_stop):
         return choice
-    if stop.confidence >= FOUND or choice.target is None:
+    if stop.confidence >= now.search.limits.min_confidence or choice.target is None:
         return choice
     if stop.confidence < now.search.limits.min_relevance:
         return give_up(now)
@@ -71,7 +71,7 @@ def conclude(now: Situation, choice: Choice, stop: Stop) -> Choice:
     if keepout.was_entered(np.array(progress.trail)):
         return failure("It has got there, but went into a place to avoid before it could tell what that was.")
     confidence = min(stop.confidence, progress.confidence) * _STILL_ON_THE_WAY_PROB ** _left_out(progress)
-    if confidence < FOUND:
+    if confidence < now.search.limits.min_confidence:
         guesses = tuple(replace(each, probability=min(each.probability, confidence)) for each in _guesses(now))
         unsure = Stop(Outcome.UNSURE, confidence, stop.object_id, guesses=guesses)
         return choice._replace(decision=unsure, reason="It may have gone wrong on the way.")

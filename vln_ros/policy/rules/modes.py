@@ -11,7 +11,7 @@ from vln_ros.core.types import FOUND, PLAUSIBLE, THERE_M, Look, Mode, Outcome, S
 from vln_ros.policy import coverage, scoring
 from vln_ros.policy.looking import Views
 from vln_ros.policy.search import KNOWN_CLOSE_UP_PROB, Aim, count_near
-from vln_ros.policy.situation import WORTH_A_LAST_LOOK_PROB, WORTH_A_LOOK_PROB, Choice, Match, Situation
+from vln_ros.policy.situation import WORTH_A_LOOK_PROB, Choice, Match, Situation
 
 _HANDY_M = 4.0  # A match that is less than plausible is worth a look only if it is this near.
 _SOME_DOUBT, _MUCH_DOUBT = 0.12, 0.2  # From which a match gets a closer look, and a second one.
@@ -19,7 +19,8 @@ _HOPE_LOG_ODDS = 4.0  # What a good view may add to a match that is wholly in do
 _FAIR_PROB = 0.65  # Enough for a match that no further look would change.
 _GLANCED_SHARE = 0.6  # What floor that was not looked over counts for, against unseen floor.
 _AS_PROMISING = 0.6
-_MAX_WAITS, _LAST_LOOKS = 2, 3
+_WORTH_A_LAST_LOOK_PROB = 0.08
+_MAX_WAITS, _LAST_LOOKS_IN_ITS_ROOM, _LAST_LOOKS = 2, 2, 4
 
 
 def run_out_of_steps(now: Situation) -> Choice | None:
@@ -57,7 +58,7 @@ def approach_or_inspect(now: Situation) -> Choice | None:
             continue
         if choice := await_close_up(now, match) or _inspect(now, match):
             return choice
-        if match.relevance >= _FAIR_PROB:
+        if match.relevance >= _fair_relevance(now):
             return _approach(now, match)
     return None
 
@@ -92,12 +93,16 @@ def explore(now: Situation) -> Choice | None:
     if is_new_place and (turns_rad or not views.all_turns_rad()) and (choice := _look(now, turns_rad)):
         return choice
     if not (options := now.routes.best_apart(scores)):
-        return _sweep(now) if is_stop and not (best and best.relevance >= FOUND) else None
+        return _sweep(now) if is_stop and not (best and best.relevance >= search.limits.min_confidence) else None
     node = next(iter(options))
     if best:  # A fair match in hand beats a search that promises little.
         worth = best.relevance * (KNOWN_CLOSE_UP_PROB if count_near(search.set_aside, best.instance.position) else 1)
-        if worth >= max(min(_FAIR_PROB, search.enough), scoring.as_relevance(scores, views)):
+        if worth >= max(_fair_relevance(now), scoring.as_relevance(scores, views)):
             return _approach(now, best)
+    wanted, rooms = now.targets.is_in_its_room, now.world.graph.rooms
+    is_leaving = wanted[0] and not wanted[node] and rooms[node] != rooms[0]
+    if is_stop and is_leaving and (choice := _last_look(now, wanted)):
+        return choice
     go = now.routes.to_node(node)
     reason = "Nothing seen so far fits this clause well, so it explores the most promising place."
     return Choice(Mode.EXPLORE, go, reason, options=options) if go else None
@@ -108,6 +113,11 @@ def settle(now: Situation) -> Choice | None:
     now.search.is_settling = now.progress.is_stop
     now.weigh_matches()
     return approach_or_inspect(now)
+
+
+def _fair_relevance(now: Situation) -> float:
+    """What will do for a match that no further look would change. Rooms look too much alike for any allowance."""
+    return min(now.search.enough, _FAIR_PROB if now.progress.motion.target is TargetKind.THING else 1)
 
 
 def _frontier_value(now: Situation) -> Array:
@@ -175,14 +185,19 @@ def _look_closer(now: Situation, match: Match, looks: int) -> Choice | None:
     return Choice(Mode.INSPECT, go, reason, instance.position, options)
 
 
-def _last_look(now: Situation) -> Choice | None:
-    """A plain thing that was only seen in passing hardly stands out, so the best few are faced before giving up."""
+def _last_look(now: Situation, wanted: Array | None = None) -> Choice | None:
+    """Face the best few weak matches from a new side, before giving up or leaving the [P] `wanted` nodes.
+
+    A plain thing that was only seen in passing hardly stands out.
+    """
     search = now.search
-    for match in (each for each in now.matches() if each.relevance >= WORTH_A_LAST_LOOK_PROB and each.doubt > 0):
+    most = _LAST_LOOKS if wanted is None else _LAST_LOOKS_IN_ITS_ROOM
+    for match in now.matches(_WORTH_A_LAST_LOOK_PROB):
         position = match.instance.position
-        is_begun = bool(count_near(search.last_looks, position))
-        is_due = not count_near(search.inspected, position) and (is_begun or len(search.last_looks) < _LAST_LOOKS)
-        if is_due and (choice := _look_closer(now, match, 0)):
+        is_begun, is_here = bool(count_near(search.last_looks, position)), wanted is None or wanted[match.spot.node]
+        is_due = not count_near(search.inspected, position) and (is_begun or len(search.last_looks) < most)
+        is_open = match.relevance >= _WORTH_A_LAST_LOOK_PROB and match.doubt > 0
+        if is_here and is_due and is_open and (choice := _look_closer(now, match, 1)):
             search.last_looks += [position] * (not is_begun)
             return choice
     return None

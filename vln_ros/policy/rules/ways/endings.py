@@ -1,6 +1,6 @@
 """How a subgoal that follows a way ends, and what the next one counts from."""
 
-from vln_ros.core.types import FOUND, Mode, Outcome, Stop
+from vln_ros.core.types import Mode, Outcome, Stop
 from vln_ros.policy.counting import Entry, Origin
 from vln_ros.policy.routing.corridor import Corridor
 from vln_ros.policy.situation import Choice, Situation, failure
@@ -19,7 +19,7 @@ def along(corridor: Corridor, ahead_m: float) -> Origin:
 def done(now: Situation, onward: Origin, prob: float, reason: str) -> Choice:
     progress = now.progress
     progress.lead_on(onward._replace(on_trail=len(progress.trail) - 1), prob)
-    if progress.is_last and progress.confidence < FOUND:
+    if progress.is_last and progress.confidence < now.search.limits.min_confidence:
         reason = "It has followed the directions as well as it can, but may have counted wrongly."
         return Choice(Mode.DONE, Stop(Outcome.UNSURE, progress.confidence), reason)
     return Choice(Mode.DONE, Stop(Outcome.ARRIVED, progress.confidence), reason)

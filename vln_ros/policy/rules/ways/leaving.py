@@ -26,7 +26,7 @@ _LEAF_M = 1.2  # A gap so near to a door is one beside its leaf.
 _LAST_STRETCH = 12  # Points of the trail, one drive's worth.
 _TOLD_M, _FACED_M = 6.0, 1.0  # The drive that it is worth for a door to lie the way that was told, or is faced.
 _NO_LINTEL_PROB = 0.85  # That a gap in a thin wall is the way out.
-_ONLY_WAY_PROB, _LONGER_WAY_PROB = 0.93, 0.6  # That it is the way meant along a corridor.
+_ONLY_WAY_PROB = 0.93  # That it is the way meant along a corridor.
 
 
 def leave(now: Situation, plan: FloorPlan) -> Choice | None:
@@ -62,10 +62,9 @@ def take_bearings(now: Situation, plan: FloorPlan, ahead: Corridor) -> Choice | 
         lengths_m = [(each.end_m or each.seen_m) * each.is_clear for each in (Corridor(plan, side) for side in sides)]
         is_in_a_room = origin.entry is Entry.NONE and progress.motion.target in (TargetKind.END, TargetKind.TURNING)
         if max(lengths_m) > NEAR_END_M:
-            origin, prob = (
-                sides[int(np.argmax(lengths_m))],
-                _ONLY_WAY_PROB if min(lengths_m) < NEAR_END_M else _LONGER_WAY_PROB,
-            )
+            # Of two ways, each is as likely as it is long.
+            prob = _ONLY_WAY_PROB * (1 if min(lengths_m) < NEAR_END_M else max(lengths_m) / sum(lengths_m))
+            origin = sides[int(np.argmax(lengths_m))]
         elif is_in_a_room and (doors := _doors(now)):
             if choice := go_through(now, doors[0], _OUTSIDE_M):
                 return choice

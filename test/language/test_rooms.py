@@ -1,0 +1,72 @@
+"""Which room a thing is in, or by, on floors that are drawn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from drawn_floor import DrawnFloor
+from toy_stages import meaning, toy_language, unit
+
+from vln_ros.core.geometry import Pose
+from vln_ros.core.types import FOUND, PLAUSIBLE, Instance, View
+from vln_ros.settings import AgentSettings
+
+KITCHEN = {"stove": 1, "kitchen": 1.2}
+HALL = (0, 20), (-1, 1)
+ROOMS = [((x, x + 4), (1.2, 5)) for x in (0, 5, 10, 15)]
+DOORS = [((x + 1.5, x + 2.6), (0.9, 1.3)) for x in (0, 5, 10, 15)]
+BEDS = [({"bed": 1, "bedroom": 1}, x, 3) for x in (7, 12, 17)]
+
+
+def relevance(instruction, things, spaces=(HALL, *ROOMS), sills=DOORS):
+    """Of each of the things, which are (shares by name, x, y)."""
+    seen = DrawnFloor(spaces, sills).world(Pose(2, 3))
+    graph, instances = seen.graph, []
+    for mix, x, y in things:
+        feature, position = unit(sum(share * meaning(name) for name, share in mix.items())), np.array([x, y, 0.5])
+        instances.append(
+            Instance("", position, np.full(3, 0.5), feature, 3.0, room=graph.rooms[graph.nearest(position)])
+        )
+    language = toy_language(AgentSettings())
+    language.reset(1, instruction)
+    seen = replace(seen, instances=tuple(instances), views=(View(0, 0, 1.5, meaning("wall")),))
+    return language.update(seen).subgoals[-1].instances
+
+
+def test_a_room_must_stand_out_from_the_style_of_the_whole_building():
+    def lounge_prob(elsewhere):
+        things = [({"living room": 1, "kitchen": 1.1}, 2, 3), *((elsewhere, x, 3) for x in (7, 12, 17))]
+        return relevance("go to the living room", things)[0]
+
+    assert lounge_prob({"living room": 1, "bedroom": 0.5}) < PLAUSIBLE < 0.8 < lounge_prob({"bedroom": 1})
+
+
+@pytest.mark.parametrize(("width_m", "is_one_room"), [(3, True), (20, False)])
+def test_a_small_room_is_all_of_one_kind_and_a_large_one_may_be_an_open_plan(width_m, is_one_room):
+    things = [({"chair": 1}, 7.5, 3), *[(KITCHEN, 0.5, 3)] * 3, *(({"bedroom": 1}, 32, 3),) * 3]
+    spaces = ((0, 8), (2, 2 + width_m)), ((30, 34), (1, 5))
+    assert (relevance("go to the kitchen", things, spaces, ())[0] > FOUND) == is_one_room
+
+
+def test_a_corridor_is_no_room_for_looking_a_little_like_one():
+    faint = {"kitchen": 1, "laundry room": 1.35}
+    in_a_room, in_the_hall, *_ = relevance("go to the kitchen", [(faint, 2, 3), (faint, 10, 0), *BEDS])
+    assert in_the_hall < FOUND < in_a_room
+
+
+@pytest.mark.parametrize("has_lintel", [False, True])
+def test_an_alcove_is_in_the_room_and_what_is_behind_a_door_is_not(has_lintel):
+    spaces = HALL, *ROOMS, ((0, 4), (5.2 if has_lintel else 4.9, 7.5))
+    sills = [*DOORS, ((1, 3), (4.9, 5.3))] if has_lintel else DOORS
+    things = [({"ball": 1}, 3.5, 7), (KITCHEN, 1, 2), *BEDS]
+    assert (relevance("go to the ball in the kitchen", things, spaces, sills)[0] > FOUND) != has_lintel
+
+
+@pytest.mark.parametrize(
+    ("which", "meant"),
+    [("outside the kitchen", [1]), ("near the kitchen", [0, 1]), ("farthest from the kitchen", [3])],
+)
+def test_a_room_tells_which_thing_is_meant(which, meant):
+    chairs = [({"wheelchair": 1}, *xy) for xy in ((3, 4), (3.5, 0), (11, 0), (19, 0))]
+    found = relevance(f"go to the wheelchair {which}", [*chairs, *[(KITCHEN, 1, 2)] * 2, *BEDS])
+    assert np.flatnonzero(found > FOUND).tolist() == meant
