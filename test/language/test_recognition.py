@@ -52,6 +52,22 @@ def test_a_size_that_the_model_cannot_see_does_not_lose_the_thing():
     assert state_of("go to the long table", on_a_floor([({"table": 1}, 2, 0)])).subgoals[0].instances[0] > 0.9
 
 
+@pytest.mark.parametrize(("z", "size_m"), [(2.7, (3, 3, 0.01)), (1.3, (0.01, 5.5, 2.6)), (0, (2, 2, 0.01))])
+def test_a_ceiling_a_wall_or_a_floor_that_borrows_a_things_look_is_no_match(z, size_m):
+    seen = on_a_floor([({"piano": 1, "wall": 1.2}, 2, 0)])
+    bare = replace(seen.instances[0], position=np.array([2, 0, z]), size_m=np.array(size_m))
+    thing, structure = (state_of("go to the piano", each) for each in (seen, replace(seen, instances=(bare,))))
+    assert structure.subgoals[0].instances[0] < FOUND < thing.subgoals[0].instances[0]
+
+
+def test_a_word_is_grounded_less_by_an_instance_that_is_uncertain():
+    def moved(uncertainty):
+        seen = on_a_floor([({"piano": 1}, 2, 0)], uncertainty=uncertainty)
+        return np.linalg.norm(state_of("go to the piano", seen).token_states[-1] - meaning("piano"))
+
+    assert moved(1.0) == pytest.approx(moved(0.0) / 2, rel=0.05)
+
+
 def test_being_the_nearest_makes_nothing_more_of_a_kind():
     seen = on_a_floor([({"piano": 1, "forklift": 1.6}, 2, 0), ({"sofa": 1}, 3, 0)])
     plain, nearest = (state_of(f"go to the piano{more}", seen).subgoals[0] for more in ("", " nearest the sofa"))

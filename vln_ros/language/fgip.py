@@ -4,6 +4,7 @@ The paper learns its attention and gate. Here an image-text model's shared space
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -19,6 +20,13 @@ _GROUNDED_LOG_ODDS = 4.0  # Of a word's weight, if it is fully grounded, against
 _FAMILIAR_LOG_ODDS = 3.0  # For a unit of cosine with what the words have settled on.
 
 
+class Visual(NamedTuple):
+    """V_t: [N, D] features, and [N] how far each is trusted, from above 0 to 1."""
+
+    features: Array
+    trust: Array
+
+
 class WordStates:
     """Holds S_t, [L, D]. A word that names something starts as its embedding; any other word stays zero."""
 
@@ -30,19 +38,20 @@ class WordStates:
         self._initial[self._names] = vectors
         self.states = self._initial.copy()
 
-    def relevance(self, visual: Array) -> Array:
-        """[L] from 0 to 1, how well each word, as first read, is grounded in [N, D] features (Eq. 9, 10)."""
+    def relevance(self, visual: Visual) -> Array:
+        """[L] from 0 to 1, how well each word, as first read, is grounded (Eq. 9, 10)."""
         # A direction can always be followed, and never be seen.
         relevance = np.array([FOUND * (word in _STEERS) for word in self._words])
-        fits = Fits(self._matcher, visual)
-        seen = {word: expit(fits.log_odds(word).max() / 2) for word in {self._words[i] for i in self._names}}
+        fits, names = Fits(self._matcher, visual.features), {self._words[index] for index in self._names}
+        seen = {word: (visual.trust * expit(fits.log_odds(word) / 2)).max() for word in names}
         relevance[self._names] = [seen[self._words[index]] for index in self._names]
         return relevance
 
-    def refine(self, clause: Span, visual: Array, relevance: Array) -> None:
+    def refine(self, clause: Span, visual: Visual, relevance: Array) -> None:
         """Move the active clause's words towards what they attend to (Eq. 15 to 19). All others stay as they were."""
         active = self._names[(self._names >= clause[0]) & (self._names < clause[1])]
-        attended = softmax(self._matcher.logit_scale * self.states[active] @ visual.T, axis=1) @ visual
+        logits = self._matcher.logit_scale * self.states[active] @ visual.features.T + np.log(visual.trust)
+        attended = softmax(logits, axis=1) @ visual.features
         gate = self._gate * relevance[active, None]
         self.states = self.states.copy()  # Earlier instruction states still refer to the old array.
         self.states[active] += gate * (self._initial[active] + attended - self.states[active])

@@ -9,7 +9,7 @@ from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import Action, InstructionState, Plan, Subgoal, SubgoalScores, SubgoalStatus, World
 from vln_ros.language.cgip import ClauseFilter
-from vln_ros.language.fgip import WordStates, word_weights
+from vln_ros.language.fgip import Visual, WordStates, word_weights
 from vln_ros.language.frontier_value import FrontierValue
 from vln_ros.language.grounding import Grounding
 from vln_ros.language.reader import Reader
@@ -17,7 +17,7 @@ from vln_ros.language.settings import LanguageSettings
 from vln_ros.language.unseen import resolved
 from vln_ros.models.matching import Matcher
 
-_IN_VIEW_M = 6.0
+_IN_VIEW_M, _LEAST_TRUST = 6.0, 0.01
 _EXAMINED_AHEAD = 2  # Subgoals.
 
 
@@ -49,7 +49,7 @@ class GroundedLanguage:
         if not self._settings.cgip:
             clause_probs = np.eye(len(subgoals), dtype=np.float32)[begun]
 
-        visual = _in_view(world, grounding)
+        visual = _in_view(world, grounding, self._settings.uncertainty_weight)
         word_relevance = self._fgip.relevance(visual)
         weights = word_weights(word_relevance, spans)
         self._fgip.refine(spans[clause_probs.argmax()], visual, word_relevance)  # Eq. 14
@@ -101,7 +101,9 @@ def _relevance(subgoal: Subgoal, grounding: Grounding, world: World) -> Array:
     return grounding.relevance(subgoal) if world.instances else grounding.views(subgoal)
 
 
-def _in_view(world: World, grounding: Grounding) -> Array:
-    """V_t: the [N, D] features of the views, and of the instances round the robot."""
+def _in_view(world: World, grounding: Grounding, uncertainty_weight: float) -> Visual:
+    """The views, and the instances round the robot. Those count for less the more uncertain they are."""
     is_near = np.linalg.norm(grounding.centres - world.pose.xy, axis=1) < _IN_VIEW_M
-    return np.vstack([*(view.feature for view in world.views), grounding.features[is_near]])
+    uncertainty = np.array([each.uncertainty for each in world.instances])[is_near]
+    trust = np.append(np.ones(len(world.views)), np.maximum(1 - uncertainty_weight * uncertainty, _LEAST_TRUST))
+    return Visual(np.vstack([*(view.feature for view in world.views), grounding.features[is_near]]), trust)

@@ -19,8 +19,8 @@ _PRIOR_SUPPORT = 0.3  # How much looking it takes to move halfway from that.
 _PROMINENCE, _USUAL_PROMINENCE, _CROWD = 0.5, 8.0, 20  # Standing out says something only among many.
 _THING_M = 0.3
 _GOOD_RANGE_M, _WELL_SEEN_SUPPORT = 3.0, 1.0
-_FLAT_M, _FLAT_PENALTY = 0.12, 4.0
-_LIES_FLAT = ("rug", "carpet", "mat", "floor")
+_FLAT_M, _OVERHEAD_M, _WALL_M, _STRUCTURE_PENALTY = 0.12, 2.0, 4.0, 4.0
+_LIKE_STRUCTURE = ("rug", "carpet", "mat", "floor", "wall", "window", "ceiling", "light")
 
 
 class Evidence:
@@ -35,7 +35,7 @@ class Evidence:
     """
 
     def __init__(
-        self, matcher: Matcher, objects: Sequence[Instance], uncertainty_weight: float = 0.5, floor_z: float = -np.inf
+        self, matcher: Matcher, objects: Sequence[Instance], uncertainty_weight: float = 0.5, floor_z: float = np.nan
     ) -> None:
         """`uncertainty_weight` is the share of its say that an object loses at full semantic uncertainty."""
         self.features = np.array([each.feature for each in objects], np.float32).reshape(-1, matcher.things.shape[1])
@@ -47,8 +47,7 @@ class Evidence:
         self.say = support**0.5 * (1 - uncertainty_weight * uncertainty)
         self._too_far = np.log(np.maximum(np.array(list(map(_range_m, objects))) / _GOOD_RANGE_M, 1))
         self.doubts = 1 - np.tanh(support / _WELL_SEEN_SUPPORT) * (1 - uncertainty) * np.exp(-self._too_far)
-        # A bare floor takes on the meaning of whatever else is in the picture.
-        self._flat = self.positions[:, 2] + self.sizes_m[:, 2] / 2 < floor_z + _FLAT_M
+        self._is_structure = _is_structure(self.positions, self.sizes_m, floor_z)
         self.rooms = np.array([each.room for each in objects], int)
         self._neighbours = kernel(self.positions, self.positions, _THING_M)
         # What is only remembered does not back what is in sight, which may have taken its place.
@@ -66,15 +65,25 @@ class Evidence:
         return np.asarray(self._neighbours @ (say * self.fits.has_colour(colour)) / (self._neighbours @ say))
 
     def _cues(self, phrase: str) -> Cues:
-        flat = self._flat & (not phrase.removesuffix("s").endswith(_LIES_FLAT))
+        is_bare = self._is_structure & (not phrase.removesuffix("s").endswith(_LIKE_STRUCTURE))
         log_odds = self.fits.log_odds(phrase)
         if len(log_odds) >= _CROWD:
             log_odds += _PROMINENCE * (self.fits.prominence(phrase) - _USUAL_PROMINENCE)
         lead = np.maximum(log_odds - _NO_EVIDENCE, 0)
-        say = self.say * ~flat
+        say = self.say * ~is_bare
         alone = lead * self.say / (self.say + _PRIOR_SUPPORT)
         together = self._neighbours @ (say * lead) / (self._neighbours @ say + _PRIOR_SUPPORT)
-        return {"lead": _NO_EVIDENCE + (2 * alone + together) / 3 - _FLAT_PENALTY * flat, "range": self._too_far}
+        return {
+            "lead": _NO_EVIDENCE + (2 * alone + together) / 3 - _STRUCTURE_PENALTY * is_bare,
+            "range": self._too_far,
+        }
+
+
+def _is_structure(positions: Array, sizes_m: Array, floor_z: float) -> Array:
+    """[O] whether each is floor, ceiling or wall, which take on the meaning of whatever else is in the picture."""
+    top_m = positions[:, 2] + sizes_m[:, 2] / 2 - floor_z
+    is_ceiling = (top_m > _OVERHEAD_M) & (sizes_m[:, 2] < _FLAT_M)
+    return np.asarray((top_m < _FLAT_M) | is_ceiling | (np.hypot(*sizes_m[:, :2].T) > _WALL_M))
 
 
 def _range_m(instance: Instance) -> float:
