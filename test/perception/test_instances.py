@@ -14,9 +14,10 @@ from toy_stages import ToyImage, ToyText, meaning, unit
 from vln_ros.bench.hall import Hall
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Pinhole, Pose, transform_points
-from vln_ros.core.types import Sighting
+from vln_ros.core.types import Instance, Sighting
 from vln_ros.models.matching import Matcher
 from vln_ros.models.segmenters.geometric import GeometricSegmenter
+from vln_ros.perception.instances.objects import most_useful
 from vln_ros.perception.instances.query import MapQueries
 from vln_ros.perception.semantic_map import SemanticMap
 from vln_ros.perception.storage.map_file import SavedMap, load_map, save_map
@@ -91,6 +92,13 @@ def test_a_small_thing_outlasts_a_view_that_takes_it_for_part_of_the_wall():
     after = named("chair", mapped([view], into=built).instances())[0]
     assert after.id == before.id
     assert corners(after) == pytest.approx(corners(before), abs=0.03)
+
+
+def test_in_a_large_building_a_far_thing_that_was_seen_well_is_kept_before_a_nearer_glimpse():
+    seen = [("far", 40, 3.0), ("glimpse", 20, 0.2), ("near glimpse", 2, 0.2), ("farthest", 50, 1.0)]
+    every = [Instance(name, np.array([x, 0, 0]), np.ones(3), np.ones(1), support) for name, x, support in seen]
+    assert [each.id for each in most_useful(every, np.zeros(2), 2)] == ["near glimpse", "far"]
+    assert most_useful([], np.zeros(2), 2) == []
 
 
 def test_wall_and_floor_that_take_on_a_things_meaning_are_no_part_of_it():

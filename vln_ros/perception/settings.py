@@ -42,7 +42,9 @@ class PerceptionSettings(Section):
     stop_distance_m: float = Field(
         default=0.5, ge=0, le=1, description="How far from a thing to stop, if there is room."
     )
-    max_objects: int = Field(default=6000, ge=1, description="An observation holds this many of the nearest instances.")
+    max_objects: int = Field(
+        default=6000, ge=1, description="An observation holds this many instances: the nearest, and the best seen."
+    )
     max_crops: int = Field(
         default=4, ge=2, le=64, description="At each step, so many new crops for close-ups go through the image model."
     )

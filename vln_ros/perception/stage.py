@@ -35,6 +35,7 @@ from vln_ros.perception.floor.reachable import OffLimits, ReachableFloor
 from vln_ros.perception.floor.view import FloorView
 from vln_ros.perception.gaussians.map import KINDS
 from vln_ros.perception.gaussians.primitives import Gaussians
+from vln_ros.perception.instances.objects import most_useful
 from vln_ros.perception.loops.closer import LoopCloser
 from vln_ros.perception.semantic_map import SemanticMap
 from vln_ros.perception.settings import MappingSettings
@@ -280,8 +281,7 @@ class Perception:
         objects = self.map.instances((pose, latest) if latest else None)
         if self.floor_z is not None:  # What stands on the storey below is not reached from the balcony.
             objects = [each for each in objects if each.position[2] + each.size_m[2] / 2 > self.floor_z - _BELOW_M]
-        objects.sort(key=lambda each: math.dist(each.position[:2], pose.xy))
-        return objects[: self._settings.perception.max_objects]
+        return most_useful(objects, pose.xy, self._settings.perception.max_objects)
 
 
 def _in_rooms(instances: Sequence[Instance], floor: ReachableFloor) -> list[Instance]:

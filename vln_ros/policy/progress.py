@@ -187,31 +187,9 @@ class Progress:
 
     def finish(self, graph: NavigationGraph, is_done: bool = True, confidence: float = 1.0) -> None:
         """Begin the next subgoal. After a move, or on passing something, it leads on the same way unless it turns."""
-        motion, (dx, dy) = self.motion, self._pose.xy - self.began_at[:2]
-        if motion.action is Action.LEAVE:
-            self._face_away_from_doorway(graph)
-        elif motion.action is Action.RETURN or (self.is_stop and motion.target is not TargetKind.ROOM):
-            # "Go straight to the table and turn left" counts from the way there, and not from how it parked.
-            told_rad = self.heading_rad if self.turns_next else None
-            self._travel_rad = told_rad if told_rad is not None and self._has_kept_to(told_rad) else self._pose.yaw
-        goes_on = motion.action in (Action.PASS, Action.APPROACH) or motion.then_rad is not None
-        if self._leads_on:
-            self.heading_rad = self._travel_rad = self._leads_on.yaw
-        elif motion.action in (Action.MOVE, Action.TURN) and self.heading_rad is not None:
-            self._travel_rad, origin = self.heading_rad, self.origin_of(self.active)
-            if motion.distance_m is None and origin.entry is not Entry.NONE:
-                self._leads_on = origin
-        elif motion.action is Action.APPROACH and self._seeks_straight_on():  # It may lie on the way there.
-            self._leads_on = origin = self.origin_of(self.active)
-            self.heading_rad, self._travel_rad = origin.yaw if origin.is_told else None, origin.yaw
-        elif goes_on and math.hypot(dx, dy) > _LEG_M:
-            if self.heading_rad is None or not self._has_kept_to(self.heading_rad):
-                self.heading_rad = math.atan2(dy, dx)
-            self._travel_rad = self.heading_rad
-        elif goes_on and self.heading_rad is not None:
-            self._travel_rad = self.heading_rad
-        else:
-            self.heading_rad = None
+        self._settle_the_way_it_came(graph)
+        self._carry_the_heading_on()
+        motion = self.motion
         if motion.then_rad:
             self.heading_rad = self._travel_rad = wrap_angle(self._travel_rad + motion.then_rad)
         if motion.action is Action.TURN or (motion.action is Action.MOVE and motion.then_rad):
@@ -246,6 +224,38 @@ class Progress:
 
     def stop(self, has_arrived: bool) -> None:
         self.statuses[self.active] = SubgoalStatus.DONE if has_arrived else SubgoalStatus.FAILED
+
+    def _settle_the_way_it_came(self, graph: NavigationGraph) -> None:
+        """The direction from which the next turn counts, after leaving a room or making a stop."""
+        motion = self.motion
+        if motion.action is Action.LEAVE:
+            self._face_away_from_doorway(graph)
+        elif motion.action is Action.RETURN or (self.is_stop and motion.target is not TargetKind.ROOM):
+            # "Go straight to the table and turn left" counts from the way there, and not from how it parked.
+            told_rad = self.heading_rad if self.turns_next else None
+            self._travel_rad = told_rad if told_rad is not None and self._has_kept_to(told_rad) else self._pose.yaw
+
+    def _carry_the_heading_on(self) -> None:
+        """The direction in which the next subgoal leads, if the one that ends gives any."""
+        motion, (dx, dy) = self.motion, self._pose.xy - self.began_at[:2]
+        goes_on = motion.action in (Action.PASS, Action.APPROACH) or motion.then_rad is not None
+        if self._leads_on:
+            self.heading_rad = self._travel_rad = self._leads_on.yaw
+        elif motion.action in (Action.MOVE, Action.TURN) and self.heading_rad is not None:
+            self._travel_rad, origin = self.heading_rad, self.origin_of(self.active)
+            if motion.distance_m is None and origin.entry is not Entry.NONE:
+                self._leads_on = origin
+        elif motion.action is Action.APPROACH and self._seeks_straight_on():  # It may lie on the way there.
+            self._leads_on = origin = self.origin_of(self.active)
+            self.heading_rad, self._travel_rad = origin.yaw if origin.is_told else None, origin.yaw
+        elif goes_on and math.hypot(dx, dy) > _LEG_M:
+            if self.heading_rad is None or not self._has_kept_to(self.heading_rad):
+                self.heading_rad = math.atan2(dy, dx)
+            self._travel_rad = self.heading_rad
+        elif goes_on and self.heading_rad is not None:
+            self._travel_rad = self.heading_rad
+        else:
+            self.heading_rad = None
 
     def _hold_the_course(self, index: int) -> None:
         """A later subgoal counts from where the active one began, unless a turn is left out with those between."""

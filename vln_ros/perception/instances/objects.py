@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import starmap
 
@@ -17,6 +18,7 @@ from vln_ros.perception.instances.regions import BEST_VIEWS, MIN_GAUSSIANS, SAME
 from vln_ros.perception.instances.surfels import Surfels
 
 _CLOSE_M = 3.0  # From farther off, a new look at a thing says less than the memory of a close one.
+_TELLING_SUPPORT = 0.25, 2.0
 _STRAYS = 0.03  # The share of a surface that may lie beyond each face of its box.
 
 
@@ -105,6 +107,14 @@ class MapInstances:
             if key >= 0:
                 worth[owner][key] += float(quality)
         return worth
+
+
+def most_useful(instances: Sequence[Instance], xy: Array, count: int) -> list[Instance]:
+    """So many, the nearest to a [2] point first. Of those far off, what was hardly seen is left out before the rest."""
+    gaps_m = np.array([math.dist(each.position[:2], xy) for each in instances])
+    support = np.clip([each.support for each in instances], *_TELLING_SUPPORT)
+    kept = np.sort(np.argsort(gaps_m / support, kind="stable")[:count])
+    return [instances[each] for each in kept[np.argsort(gaps_m[kept], kind="stable")]]
 
 
 def _best_views(worth: dict[int, float], eyes: dict[int, list[float]]) -> dict[int, float]:
