@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import (
@@ -22,7 +22,7 @@ from vln_ros.core.types import (
     World,
     best_matches,
 )
-from vln_ros.language.neighbours import FITS_PROB, Things, standing, standing_to_a_room
+from vln_ros.language.neighbours import FITS_PROB, Things, rooms_standing, standing, standing_to_a_room
 from vln_ros.language.recognition import Recognised, Recognition
 from vln_ros.language.rooms import UNSEEN_ROOM_PROB, Rooms
 from vln_ros.models.evidence import Evidence
@@ -71,7 +71,7 @@ class Grounding:
         if landmark is None or subgoal.action is Action.LEAVE or not len(self.centres):
             return np.zeros(len(self.centres))
         if landmark.is_room:
-            return self.rooms.at_instances(landmark.phrase)
+            return self.rooms.at_instances(landmark.phrase) * self._as_described(subgoal)[self.rooms.nodes_by]
         gain, ceiling = self._context(subgoal)
         return expit(self._recognised(subgoal).log_odds + bonus + gain) * ceiling
 
@@ -80,10 +80,13 @@ class Grounding:
         if not relevance.any():
             return relevance
         if not subgoal.names_a_thing:
-            return np.maximum(relevance, relevance / (relevance.max() + OVERLOOKED_ODDS))
+            claims = np.zeros(self._evidence.rooms.max() + 1)
+            np.maximum.at(claims, self._evidence.rooms, relevance)
+            return np.maximum(relevance, relevance / (claims.sum() + OVERLOOKED_ODDS))
         gain, ceiling = self._context(subgoal)
         of_its_kind = expit(self._recognised(subgoal).log_odds + np.maximum(gain, 0))
-        fit, things = ceiling / max(ceiling.max(), _UNTOLD_FIT), [each.members for each in self._proposals(subgoal)]
+        fit = ceiling / max(ceiling.max(), _UNTOLD_FIT) * self._not_ruled_out(subgoal)
+        things = [each.members for each in self._proposals(subgoal)]
         claims, result = np.array([(of_its_kind * fit)[each].max() for each in things]), relevance.copy()
         centres = self.centres[[each[0] for each in things]]
         # Things that stand together have the same room and neighbours, and so are no rivals.
@@ -126,9 +129,17 @@ class Grounding:
             return between
         if landmark and landmark.is_room:
             if subgoal.action is not Action.LEAVE:
-                return self.rooms.at_nodes(landmark.phrase)
+                return self.rooms.at_nodes(landmark.phrase) * self._as_described(subgoal)
             return np.maximum(self.rooms.at_nodes(landmark.phrase, UNSEEN_ROOM_PROB), MAYBE_IN * self.rooms.is_bare())
         return np.zeros(len(self._graph))
+
+    def other_hand(self, subgoal: Subgoal) -> float:
+        """The best relevance of what is to be on the other hand, if the subgoal leads between two things; else 1."""
+        return (
+            float(self.relevance(_alone(subgoal.between)).max(initial=0))
+            if subgoal.between and len(self.centres)
+            else 1.0
+        )
 
     def in_its_room(self, subgoal: Subgoal) -> Array:
         """[P] as in `SubgoalScores`."""
@@ -189,14 +200,42 @@ class Grounding:
         gain = np.zeros(len(self.centres))
         for fit in context + in_room:
             gain += np.interp(fit, (0, FOUND, 1), (_WRONG_LOG_ODDS, 0, _RIGHT_LOG_ODDS))
-        for other, fit in fits.items():
-            if other.relation in _SORTING:
-                context.append(_unless(fit) if other.relation is Relation.NOT_NEAR else fit)
-        if subgoal.not_room:
-            context.append(_unless(self.rooms.at_instances(subgoal.not_room)))
+        context += [fit for other, fit in fits.items() if other.relation in (Relation.NEAREST, Relation.FARTHEST)]
+        context.append(self._not_ruled_out(subgoal))
         # Saturating first would let a perfect look-alike in the wrong place end the search.
         worst = np.min([*(fit / FITS_PROB for fit in context), *in_room, np.ones(len(self.centres))], axis=0)
         return gain, _MISPLACED_PROB + (1 - _MISPLACED_PROB) * worst
+
+    def _not_ruled_out(self, subgoal: Subgoal) -> Array:
+        """[O] from 0 to 1, whether each keeps clear of the room and the neighbours that it was said not to have."""
+        against = [
+            self._fits_beside(each, subgoal.landmark) for each in subgoal.beside if each.relation is Relation.NOT_NEAR
+        ]
+        against += [self.rooms.at_instances(subgoal.not_room)] if subgoal.not_room else []
+        return _unless(np.max([np.zeros(len(self.centres)), *against], axis=0))
+
+    def _as_described(self, subgoal: Subgoal) -> Array:
+        """[P] the most relevance that its neighbours allow each node's room: "the bedroom with the piano"."""
+        assert subgoal.landmark
+        graph, worst = self._graph, np.ones(len(self._graph))
+        for other, relation in () if graph.is_discrete else subgoal.beside:
+            log_odds = logit(self.rooms.at_nodes(subgoal.landmark.phrase).clip(1e-6, 1 - 1e-6))
+            fit = rooms_standing(relation, graph, log_odds, *self._whereabouts(other))
+            worst = np.minimum(worst, (_unless(fit) if relation is Relation.NOT_NEAR else fit) / FITS_PROB)
+        return _MISPLACED_PROB + (1 - _MISPLACED_PROB) * worst
+
+    def _whereabouts(self, landmark: Landmark) -> tuple[Array, Array]:
+        """[N, 2] where it has been found, and the [N] rooms that hold it there. A room or a corridor's thing has -1."""
+        graph = self._graph
+        if landmark.is_room:
+            points = graph.positions[self.rooms.at_nodes(landmark.phrase) >= FOUND, :2]
+            return points, np.full(len(points), -1)
+        if place := self._world.named_places.get(landmark.phrase):
+            points, nodes = place.xy[None], graph.nearest_to_each(place.xy[None])
+        else:
+            is_found = self.relevance(_alone(landmark)) >= FOUND
+            points, nodes = self.centres[is_found], self.rooms.nodes_by[is_found]
+        return points, np.where(graph.in_corridor[nodes], -1, graph.rooms[nodes])
 
     def _proposals_for(self, subgoal: Subgoal) -> list[Proposal]:
         if not (subgoal.landmark and subgoal.names_a_thing and len(self.centres)):
@@ -225,7 +264,9 @@ class Grounding:
     def _beside(self, other: Neighbour, landmark: Landmark) -> Array:
         """[O] from 0 to 1, whether each instance stands to another thing, or to a room, as the clause says."""
         if other.landmark.is_room:
-            return standing_to_a_room(other.relation, self.rooms.route_m(other.landmark.phrase), self._thing(landmark))
+            room = other.landmark.phrase
+            fit = standing_to_a_room(other.relation, self.rooms.route_m(room), self._thing(landmark))
+            return fit * _unless(self.rooms.at_instances(room)) if other.relation is Relation.OPPOSITE else fit
         place = self._world.named_places.get(other.landmark.phrase)
         log_odds = np.array([np.inf]) if place else self._recognised(_alone(other.landmark)).log_odds
         things = Things(self.centres, self._evidence.sizes_m[:, :2], self._thing(landmark))

@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import cKDTree
 from scipy.special import expit
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import PLAUSIBLE, Relation, most_relevant
+from vln_ros.core.types import PLAUSIBLE, NavigationGraph, Relation, most_relevant
 
 FITS_PROB = 0.8
 """A neighbour that is this likely counts as certain."""
 
 _REACH_M = {Relation.BESIDE: 1.8, Relation.NOT_NEAR: 1.4, Relation.NEAR: 3.0, Relation.OPPOSITE: 4.2}  # Of the gap.
 _BY_A_ROOM_M = 5.0  # Of the route into it. A door is only one point of the wall by which a thing may stand.
+_THROUGH_A_WALL_M = 4.0
 _LARGEST_M = 2.0  # A longer instance is a wall or a floor that has borrowed a thing's look.
 _SAME_THING_M = 0.3
 _AS_NEAR_M = 1.0  # "The nearest" is unlikely to be this much farther than another.
@@ -60,6 +62,21 @@ def standing_to_a_room(relation: Relation, route_m: Array, log_odds: Array) -> A
     if relation in (Relation.NEAREST, Relation.FARTHEST):
         return _is_the_most(relation, np.minimum(route_m, route_m[np.isfinite(route_m)].max()), log_odds)
     return np.exp(-((route_m / _BY_A_ROOM_M) ** 3))
+
+
+def rooms_standing(relation: Relation, graph: NavigationGraph, log_odds: Array, points: Array, rooms: Array) -> Array:
+    """[P] the same of each node's room, given the [P] log-odds that it is of the kind named.
+
+    The neighbour is at [N, 2] `points`. A room that holds it, by their [N] `rooms`, is nearer than one behind a wall.
+    Those are negative for a neighbour that no room holds.
+    """
+    if not len(points):
+        return standing_to_a_room(relation, np.full(len(graph), np.inf), log_odds)
+    gaps_m, nearest = cKDTree(points).query(graph.positions[:, :2])
+    gaps_m += _THROUGH_A_WALL_M * ((rooms[nearest] >= 0) & (rooms[nearest] != graph.rooms))
+    least_m = np.full(graph.rooms.max() + 1, np.inf)
+    np.minimum.at(least_m, graph.rooms, gaps_m)
+    return standing_to_a_room(relation, least_m[graph.rooms], log_odds)
 
 
 def _is_the_most(relation: Relation, gaps_m: Array, log_odds: Array) -> Array:

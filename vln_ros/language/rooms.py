@@ -3,7 +3,6 @@
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import FOUND, World, likelier
@@ -17,7 +16,7 @@ UNSEEN_ROOM_PROB = 0.3
 """The chance that a room of which nothing has been seen is the one wanted."""
 
 _OUTSKIRTS_PROB, _OUTSKIRTS_M = 0.2, 3.0  # Where a room ends is uncertain, so what lies near it fits a little.
-_SAME_SPACE_PROB = 0.9  # That the rest of a space, such as an alcove, is of the kind that nearly all of it is.
+_ALCOVE_PROB, _OWN_KIND_PROB = 0.9, (0.8, 0.98)  # The first fades as a place looks that surely like another room.
 _ASKED_ODDS = 2.5  # How much likelier a thing of the kind that was asked for is to be in the room than any place is.
 _NAMED_ROOM_M = 5.0  # How far a named place that is a room extends, unless its walls come first.
 
@@ -64,14 +63,20 @@ class Rooms:
 
     def _holding(self, name: str) -> Array:
         outskirts = _OUTSKIRTS_PROB * np.exp(-self.route_m(name) / _OUTSKIRTS_M)
+        return likelier(np.max([self.at_instances(name), outskirts, self._in_an_alcove(name)], axis=0), _ASKED_ODDS)
+
+    def _in_an_alcove(self, name: str) -> Array:
+        """[O] a place of no kind of its own is likely part of the room that fills most of its space."""
+        if self._graph.is_discrete or not len(self._centres):
+            return np.zeros(len(self._centres))
         _, spaces, sizes = np.unique(self._graph.spaces, return_inverse=True, return_counts=True)
-        shares = (np.bincount(spaces, self.at_nodes(name)) / sizes)[spaces[self._nodes_by]]
-        shares *= _SAME_SPACE_PROB * self._is_by_its_node * (not self._graph.is_discrete)
-        return likelier(np.max([self.at_instances(name), outskirts, shares], axis=0), _ASKED_ODDS)
+        shares = (np.bincount(spaces, self.at_nodes(name)) / sizes)[spaces[self.nodes_by]]
+        has_no_kind = np.interp(self._instances.of_another_kind(name), _OWN_KIND_PROB, (_ALCOVE_PROB, 0))
+        return np.asarray(shares * self._is_by_its_node * has_no_kind)
 
     def _route_m(self, name: str) -> Array:
         nodes = np.flatnonzero(self.at_nodes(name) >= FOUND)
-        return self._graph.distances_m(nodes)[self._nodes_by] if len(nodes) else np.full(len(self._centres), np.inf)
+        return self._graph.distances_m(nodes)[self.nodes_by] if len(nodes) else np.full(len(self._centres), np.inf)
 
     def _round_a_place(self, name: str, points: Array, rooms: Array) -> Array | None:
         """[N] whether each of [N, 2] points is in the room round a named place; None if no place has the name."""
@@ -81,15 +86,15 @@ class Rooms:
         return 1.0 * (is_near & (rooms == self._graph.rooms[self._graph.nearest(place.xy)]))
 
     @cached_property
-    def _nodes_by(self) -> Array:
+    def nodes_by(self) -> Array:
         """[O] the node before each instance."""
         fronts = np.reshape([each.front[:2] for each in self._world.instances], (-1, 2))
-        return np.asarray(cKDTree(self._graph.positions[:, :2]).query(fronts)[1])
+        return self._graph.nearest_to_each(fronts)
 
     @cached_property
     def _is_by_its_node(self) -> Array:
         """[O] whether no wall parts them."""
-        return np.asarray(self._graph.rooms[self._nodes_by] == self._evidence.rooms)
+        return np.asarray(self._graph.rooms[self.nodes_by] == self._evidence.rooms)
 
     @cached_property
     def _surroundings(self) -> Surroundings:
@@ -97,7 +102,7 @@ class Rooms:
 
     @cached_property
     def _instances(self) -> RoomEvidence:
-        in_corridor = self._graph.in_corridor[self._nodes_by] & self._is_by_its_node
+        in_corridor = self._graph.in_corridor[self.nodes_by] & self._is_by_its_node
         return RoomEvidence(self._surroundings, self._centres, self._evidence.rooms, in_corridor)
 
     @cached_property

@@ -71,7 +71,7 @@ class GroundedLanguage:
             }
             arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
             arrays["is_pending"] = grounding.is_unexamined(each) & (each in examined)
-            groundedness = 1.0 if places[index] else float(as_first_read[index].max())
+            groundedness = 1.0 if places[index] else min(float(as_first_read[index].max()), grounding.other_hand(each))
             scores.append(SubgoalScores(motions[index], groundedness, place=places[index], **arrays))
         return InstructionState(
             episode=world.episode,

@@ -8,7 +8,7 @@ from vln_ros.core.types import Action, Motion, NavigationGraph, Subgoal, TargetK
 
 _ANY_ROOM = frozenset({"room", "area"})
 _WAYS_OUT = DOORS | {"opening", "entrance", "arch"}
-_CORRIDOR_PROB = 0.8  # An aisle or a narrow room has the same shape.
+_CORRIDOR_PROB = 0.9  # An aisle or a narrow room has the same shape.
 
 
 def resolved(subgoal: Subgoal, world: World) -> tuple[Subgoal, Motion, Pose | None]:

@@ -37,7 +37,10 @@ class Evidence:
     def __init__(
         self, matcher: Matcher, objects: Sequence[Instance], uncertainty_weight: float = 0.5, floor_z: float = np.nan
     ) -> None:
-        """`uncertainty_weight` is the share of its say that an object loses at full semantic uncertainty."""
+        """`uncertainty_weight` is the share of its say that an object loses at full semantic uncertainty.
+
+        With no `floor_z`, nothing is taken for floor or ceiling.
+        """
         self.features = np.array([each.feature for each in objects], np.float32).reshape(-1, matcher.things.shape[1])
         self.fits = Fits(matcher, self.features)
         self.cues = cache(self._cues)
@@ -83,7 +86,8 @@ def _is_structure(positions: Array, sizes_m: Array, floor_z: float) -> Array:
     """[O] whether each is floor, ceiling or wall, which take on the meaning of whatever else is in the picture."""
     top_m = positions[:, 2] + sizes_m[:, 2] / 2 - floor_z
     is_ceiling = (top_m > _OVERHEAD_M) & (sizes_m[:, 2] < _FLAT_M)
-    return np.asarray((top_m < _FLAT_M) | is_ceiling | (np.hypot(*sizes_m[:, :2].T) > _WALL_M))
+    is_wall = (np.hypot(*sizes_m[:, :2].T) > _WALL_M) & (sizes_m[:, 2] > _OVERHEAD_M)
+    return np.asarray((top_m < _FLAT_M) | is_ceiling | is_wall)
 
 
 def _range_m(instance: Instance) -> float:

@@ -61,6 +61,15 @@ class RoomEvidence:
         fit = expit(calibrated("room", self.cues(name)))
         return np.asarray(fit + (1 - fit) * (1 - self._known) * prior)
 
+    def of_another_kind(self, name: str) -> Array:
+        """[N] that each lies in the likeliest of the kinds of room that are not that one."""
+        matcher = self._surroundings.matcher
+        logits = np.where(matcher.kin(name).rival_rooms, self._usual_rooms, -np.inf)
+        best = logits.argmax(axis=1)
+        rivals = np.where(np.arange(logits.shape[1]) == best[:, None], -np.inf, self._usual_rooms)
+        cues = self._cues(logits.max(axis=1), rivals, (matcher.rooms @ self._surroundings.overall)[best], False)
+        return np.asarray(expit(calibrated("room", cues)))
+
     def cues(self, name: str) -> Cues:
         """A name's lead over other kinds of room, and how much better it fits here than in the rest of the building.
 
@@ -70,10 +79,13 @@ class RoomEvidence:
         kin = self._surroundings.matcher.kin(name)
         logits, rivals = self._logits(kin.room_names), self._usual_rooms[:, kin.rival_rooms]
         own, overall = logits.max(axis=1), (kin.room_names @ self._surroundings.overall)[logits.argmax(axis=1)]
+        return self._cues(own, rivals, overall, name.casefold().rpartition(" ")[2] in CORRIDORS)
+
+    def _cues(self, own: Array, rivals: Array, overall: Array, names_a_corridor: bool) -> Cues:
         return {
             "margin": self._known * (own - logsumexp(rivals, axis=1) + _HEAD_START),
             "prominence": self._known * (own - overall),
-            "corridor": self._in_corridor * float(name.casefold().rpartition(" ")[2] not in CORRIDORS),
+            "corridor": self._in_corridor * float(not names_a_corridor),
         }
 
     def _logits(self, texts: Array) -> Array:

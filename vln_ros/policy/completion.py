@@ -97,6 +97,9 @@ class Completion:
     def confidence(self) -> float:
         """In a subgoal that `is_done`."""
         motion = self._active.motion
+        if motion.target is TargetKind.ROOM and motion.action is not Action.LEAVE:  # This room, and not the best one.
+            is_here = self._graph.gaps_m(self._world.pose.xy) < _REACHED_M
+            return max(float(self._active.nodes[is_here].max()), FOUND)
         is_sighted = motion.target is not TargetKind.NONE and motion.action is not Action.LEAVE
         earlier = self._progress.motions[: self._progress.active]
         is_reckoned = self._progress.end is not None and any(each.target is not TargetKind.NONE for each in earlier)

@@ -1,7 +1,6 @@
 """How well each place keeps to the directions. People tell the turns, so between those a route runs straight on."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import Action, Motion, NavigationGraph, TargetKind, likelier
@@ -28,7 +27,7 @@ class Course:
 
     def __init__(self, graph: NavigationGraph, origin: Origin, motion: Motion, route_began: Array | None) -> None:
         """`route_began` is [2] where earlier clauses began to describe the way here, if they did."""
-        self._motion, self._nodes, is_on_a_route = motion, cKDTree(graph.positions[:, :2]), route_began is not None
+        self._graph, self._motion, is_on_a_route = graph, motion, route_began is not None
         self._is_firm = origin.is_told and not origin.is_loose
         self._weight = 1.0 if self._is_firm else _LOOSE_SHARE * (origin.is_told or motion.action is Action.PASS)
         ahead_m, left_m = origin.ahead_and_left_m(graph.positions[:, :2])
@@ -51,13 +50,13 @@ class Course:
 
     def fits(self, points: Array) -> Array:
         """[N] from 1 to 0, whether things at [N, 2] points can be where the directions lead."""
-        nodes = self._nodes.query(points)[1]
-        on_course = np.interp(self._astray_m[nodes] * self._is_firm, _DOUBTED_M, (1, 0))
+        nodes = self._graph.nearest_to_each(points)
+        on_course = np.interp(self._astray_m[nodes], _DOUBTED_M, (1, 0)) if self._is_firm else 1
         return np.minimum(on_course, np.interp(self._back_m[nodes], _DOUBLED_BACK_M, (1, 0)))
 
     def expecting(self, relevance: Array, points: Array) -> Array:
         """The [N] relevance of things at [N, 2] points. Less evidence will do for one that the directions lead to."""
-        is_expected = self._is_firm & (self._astray_m[self._nodes.query(points)[1]] < _ON_THE_WAY_M)
+        is_expected = self._is_firm & (self._astray_m[self._graph.nearest_to_each(points)] < _ON_THE_WAY_M)
         return likelier(relevance, np.where(is_expected, _EXPECTED_ODDS, 1)).astype(np.float32)
 
 

@@ -23,6 +23,7 @@ WORTH_A_LOOK_PROB = 0.2
 """The least relevance for which the robot goes out of its way while it searches."""
 
 _AHEAD_M = 3.0  # A match that lies the way that the instruction points is worth a drive this much longer.
+_MISPLACED_POWER = 3  # No view mends a match that is not where the directions lead, so its doubt falls fast.
 _ONE_THING_M, _PART_RELEVANCE, _PART_SHARE = 2.0, 0.85, 0.8
 
 
@@ -104,8 +105,8 @@ class Situation:
         best = [index for index in most_relevant(relevance) if relevance[index] >= least]
         spots = {index: self.routes.beside(instances[index]) for index in best}
         scores = self._scores[self.progress.active]
-        # No view mends a match that is not where the directions lead.
-        doubts = scores.doubts * np.minimum(relevance / np.maximum(scores.instances, 1e-6), 1) ** 3
+        in_place = np.minimum(relevance / np.maximum(scores.instances, 1e-6), 1)
+        doubts = scores.doubts * in_place**_MISPLACED_POWER
         matches = [
             Match(instances[index], float(relevance[index]), spot, float(doubts[index]), scores.is_pending[index])
             for index, spot in spots.items()

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.types import FOUND, Action, SubgoalScores, TargetKind, World, best_matches
@@ -214,7 +213,7 @@ class Targets:
         elif origin.entry is Entry.DOOR:
             inside_m, outside_m = map(graph.distances_m, self._sides_of_door(origin))
             # The nearest node may be through a wall, but then it is hardly ever in the same room.
-            is_there = (inside_m <= outside_m)[cdist(points, graph.positions[:, :2]).argmin(axis=1)]
+            is_there = (inside_m <= outside_m)[graph.nearest_to_each(points)]
         return np.where(is_there, 1, _ELSEWHERE_PROB).astype(np.float32)
 
     def _sides_of_door(self, origin: Origin) -> tuple[int, int]:

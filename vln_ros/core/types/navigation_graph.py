@@ -14,7 +14,7 @@ NODE_SPACING_M = 0.7
 """On a floor, each square of this side has one node."""
 
 _CORRIDOR_SHARE, _MOST_TRIED = 0.4, 400
-_BY_A_LINTEL_M = 0.8
+_BY_A_LINTEL_M, _ROOMS_APART_M = 0.8, 1000.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +63,12 @@ class NavigationGraph:
         """[P] whether each node lies in a corridor, or in a junction or doorway of one."""
         if self.floor_plan is None:
             return np.zeros(len(self), bool)
-        tried = slice(None, None, len(self) // _MOST_TRIED + 1)  # So that it takes no longer on a larger floor.
+        _, firsts, rooms, counts = np.unique(self.rooms, return_index=True, return_inverse=True, return_counts=True)
+        # So that it takes no longer on a larger floor, most nodes go by the nearest of a few in their own room.
+        tried = np.union1d(firsts, np.arange(0, len(self), len(self) // _MOST_TRIED + 1))
         fits = self.floor_plan.is_in_a_corridor(self.positions[tried, :2])
-        is_between_walls = fits[cKDTree(self.positions[tried]).query(self.positions)[1]]
-        _, rooms, counts = np.unique(self.rooms, return_inverse=True, return_counts=True)
+        apart = np.column_stack([self.positions, _ROOMS_APART_M * rooms])
+        is_between_walls = fits[cKDTree(apart[tried]).query(apart)[1]]
         # A narrow stretch of a large room is no corridor.
         shares = (np.bincount(rooms, is_between_walls) / counts)[rooms]
         return np.asarray((shares > _CORRIDOR_SHARE) | (is_between_walls & (shares > _CORRIDOR_SHARE / 2)))
@@ -94,9 +96,17 @@ class NavigationGraph:
     def nearest(self, point: Array) -> int:
         return int(self.gaps_m(point).argmin())
 
+    def nearest_to_each(self, points: Array) -> Array:
+        """[N] the node that is nearest to each of [N, 2] points, as seen from above."""
+        return np.asarray(self._tree.query(points)[1])
+
     def distances_m(self, sources: Array | int) -> Array:
         """[P] length of the route to each node from the nearest of some nodes."""
         return sparse.csgraph.dijkstra(self._lengths, indices=sources, min_only=True)
+
+    @cached_property
+    def _tree(self) -> cKDTree:
+        return cKDTree(self.positions[:, :2])
 
     @cached_property
     def _lengths(self) -> sparse.csr_matrix:

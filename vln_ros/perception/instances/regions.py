@@ -146,7 +146,7 @@ class RegionTable:
         segment, match = np.nonzero(overlap > _SAME_REGION_OVERLAP * union)
         ids = np.full(len(overlap), -1, np.int32)
         ids[segment] = self.ids[in_view[match]]
-        # From afar a thing on a wall falls into the wall's segment. It would lose all that is known of it.
+        # A thing on a wall often falls into the wall's segment, and would lose all that is known of it.
         seen, held = (contrasts(each, self.embeddings) for each in (segments.embeddings, self.embeddings[in_view]))
         is_swallowed = (overlap >= _LEAST_KEPT) & (of_region > 0.5) & (of_segment < _SMALL_PART)
         is_swallowed &= seen @ held.T < _UNLIKE

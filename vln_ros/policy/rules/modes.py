@@ -171,17 +171,18 @@ def _inspect(now: Situation, match: Match) -> Choice | None:
     is_worth_it = relevance >= PLAUSIBLE or (hope >= FOUND and spot.distance_m < _HANDY_M)
     is_worth_two = match.doubt >= _MUCH_DOUBT and (relevance >= PLAUSIBLE or hope >= search.enough)
     wanted = (match.doubt >= _SOME_DOUBT) + is_worth_two
-    return _look_closer(now, match, looks) if is_worth_it and looks < wanted else None
+    return _look_closer(now, match, from_a_new_side=looks > 0) if is_worth_it and looks < wanted else None
 
 
-def _look_closer(now: Situation, match: Match, looks: int) -> Choice | None:
-    """From a new side, if it has had some `looks` already."""
+def _look_closer(now: Situation, match: Match, from_a_new_side: bool) -> Choice | None:
     instance, relevance, spot, search = match.instance, match.relevance, match.spot, now.search
-    options = now.routes.best_apart(scoring.viewpoints(now.routes, instance, spot, search.stood if looks else ()))
+    stood = search.stood if from_a_new_side else ()
+    options = now.routes.best_apart(scoring.viewpoints(now.routes, instance, spot, stood))
     if not options or not (go := now.routes.to_node(next(iter(options)), instance.position)):
         return None
     search.inspecting = instance.position
-    reason = f"It takes a {'second' if looks else 'closer'} look at a possible match, of relevance {relevance:.2f}."
+    kind = "second" if from_a_new_side else "closer"
+    reason = f"It takes a {kind} look at a possible match, of relevance {relevance:.2f}."
     return Choice(Mode.INSPECT, go, reason, instance.position, options)
 
 
@@ -197,8 +198,9 @@ def _last_look(now: Situation, wanted: Array | None = None) -> Choice | None:
         is_begun, is_here = bool(count_near(search.last_looks, position)), wanted is None or wanted[match.spot.node]
         is_due = not count_near(search.inspected, position) and (is_begun or len(search.last_looks) < most)
         is_open = match.relevance >= _WORTH_A_LAST_LOOK_PROB and match.doubt > 0
-        if is_here and is_due and is_open and (choice := _look_closer(now, match, 1)):
-            search.last_looks += [position] * (not is_begun)
+        if is_here and is_due and is_open and (choice := _look_closer(now, match, from_a_new_side=True)):
+            if not is_begun:
+                search.last_looks.append(position)
             return choice
     return None
 
