@@ -60,6 +60,11 @@ def test_a_ceiling_a_wall_or_a_floor_that_borrows_a_things_look_is_no_match(z, s
     assert structure.subgoals[0].instances[0] < FOUND < thing.subgoals[0].instances[0]
 
 
+def test_a_long_table_is_no_wall():
+    seen = on_a_floor([({"table": 1}, 2, 0)], size_m=np.array([3.4, 3.4, 0.8]))
+    assert state_of("go to the table", seen).subgoals[0].instances[0] > 0.9
+
+
 def test_a_word_is_grounded_less_by_an_instance_that_is_uncertain():
     def moved(uncertainty):
         seen = on_a_floor([({"piano": 1}, 2, 0)], uncertainty=uncertainty)

@@ -18,8 +18,12 @@ DOORS = [((x + 1.5, x + 2.6), (0.9, 1.3)) for x in (0, 5, 10, 15)]
 BEDS = [({"bed": 1, "bedroom": 1}, x, 3) for x in (7, 12, 17)]
 
 
-def relevance(instruction, things, spaces=(HALL, *ROOMS), sills=DOORS):
-    """Of each of the things, which are (shares by name, x, y)."""
+def relevance(*given):
+    return scores(*given).instances
+
+
+def scores(instruction, things, spaces=(HALL, *ROOMS), sills=DOORS):
+    """`things` are (shares by name, x, y)."""
     seen = DrawnFloor(spaces, sills).world(Pose(2, 3))
     graph, instances = seen.graph, []
     for mix, x, y in things:
@@ -30,7 +34,7 @@ def relevance(instruction, things, spaces=(HALL, *ROOMS), sills=DOORS):
     language = toy_language(AgentSettings())
     language.reset(1, instruction)
     seen = replace(seen, instances=tuple(instances), views=(View(0, 0, 1.5, meaning("wall")),))
-    return language.update(seen).subgoals[-1].instances
+    return language.update(seen).subgoals[-1]
 
 
 def test_a_room_must_stand_out_from_the_style_of_the_whole_building():
@@ -64,9 +68,62 @@ def test_an_alcove_is_in_the_room_and_what_is_behind_a_door_is_not(has_lintel):
 
 @pytest.mark.parametrize(
     ("which", "meant"),
-    [("outside the kitchen", [1]), ("near the kitchen", [0, 1]), ("farthest from the kitchen", [3])],
+    [
+        ("outside the kitchen", [1]),
+        ("opposite the kitchen", [1]),
+        ("near the kitchen", [0, 1]),
+        ("farthest from the kitchen", [3]),
+    ],
 )
 def test_a_room_tells_which_thing_is_meant(which, meant):
     chairs = [({"wheelchair": 1}, *xy) for xy in ((3, 4), (3.5, 0), (11, 0), (19, 0))]
     found = relevance(f"go to the wheelchair {which}", [*chairs, *[(KITCHEN, 1, 2)] * 2, *BEDS])
     assert np.flatnonzero(found > FOUND).tolist() == meant
+
+
+@pytest.mark.parametrize(
+    ("which", "meant"), [("next to the kitchen", 0), ("farthest from the kitchen", 2), ("with the piano", 1)]
+)
+def test_a_neighbour_tells_which_room_is_meant(which, meant):
+    things = [*BEDS, *[(KITCHEN, 1, 2)] * 2, ({"piano": 1, "bedroom": 1}, 10.4, 4)]
+    assert np.flatnonzero(relevance(f"go to the bedroom {which}", things)[:3] > FOUND).tolist() == [meant]
+
+
+def test_a_room_of_another_kind_is_no_alcove_though_its_lintel_never_showed():
+    spaces, lounge = (((0, 7), (0, 5)), ((6.9, 11), (0, 5))), {"sofa": 1, "living room": 1.3}
+    things = [({"ball": 1}, 10.5, 4), *((lounge, x, 2) for x in (1, 3, 5))]
+    bare, furnished = (
+        relevance("go to the ball in the living room", each, spaces, ())[0]
+        for each in (things, [*things, *[({"bed": 1, "bedroom": 1}, 9, 2)] * 3])
+    )
+    assert furnished < PLAUSIBLE < FOUND < bare
+
+
+def test_what_was_ruled_out_is_no_last_resort():
+    things = [({"wheelchair": 1}, 3, 4), *[(KITCHEN, 1, 2)] * 2, *BEDS]
+    assert scores("go to the wheelchair outside the kitchen", things).last_resort.max() < PLAUSIBLE
+
+
+def test_of_several_rooms_that_fit_poorly_none_is_a_last_resort():
+    poor = {"kitchen": 1, "laundry room": 1.5}
+    one, two = (
+        scores("go to the kitchen", [(poor, 2, 3), (other, 7, 3), *BEDS[1:] * 2]).last_resort[0]
+        for other in (BEDS[0][0], poor)
+    )
+    assert two < FOUND < one
+
+
+def test_a_place_between_two_things_is_no_surer_than_the_less_sure_of_them():
+    things = [({"sofa": 1}, 0.5, 3), ({"piano": 1, "forklift": 1.45}, 3.5, 3)]
+    between = scores("stop between the sofa and the piano", things).groundedness
+    assert between == pytest.approx(scores("go to the piano", things).groundedness)
+    assert between < 0.7
+
+
+def test_small_rooms_along_a_long_corridor_are_no_part_of_it():
+    starts = np.arange(0, 57, 3.2)
+    rooms = [((x, x + 3), ys) for x in starts for ys in ((1.2, 4.4), (-4.4, -1.2))]
+    doors = [((x + 1, x + 2), (-1.3, 1.3)) for x in starts]
+    graph = DrawnFloor((((0, 58), (-1, 1)), *rooms), doors).world(Pose(1, 0)).graph
+    assert graph.in_corridor[graph.rooms == 1].all()
+    assert all(graph.in_corridor[graph.rooms == 2 + each].mean() < 0.5 for each in range(len(rooms)))

@@ -58,6 +58,12 @@ def test_a_count_begins_at_the_door_of_the_room_that_is_left(has_lintels):
     assert ends_by(floor.follow("leave the room, turn left and take the first door on the left", 2, 3, 2), 10.5, 2.2)
 
 
+def test_a_corridor_is_known_well_enough_by_its_shape_to_stop_in():
+    stop, end = building().follow("go to the corridor", 14, 3, 0)
+    assert (stop.outcome, stop.confidence) == (Outcome.ARRIVED, pytest.approx(0.9))
+    assert abs(end[1]) < 1
+
+
 def test_the_end_of_the_hall_is_not_the_wall_of_the_room():
     stop, end = building().follow("go to the end of the hall", 14, 3, 0)
     assert stop.outcome is Outcome.ARRIVED
