@@ -86,6 +86,12 @@ def test_a_large_neighbour_is_near_by_its_edge():
     assert far < FOUND < 0.8 < near
 
 
+def test_a_neighbour_counts_though_the_building_has_many_better_ones_of_its_kind():
+    elsewhere = [({"table": 1}, 20 + x, y) for x in range(10) for y in range(6)]
+    seen = on_a_floor([({"sofa": 1}, 0, 0), ({"table": 1, "forklift": 0.8}, 1, 0), *elsewhere])
+    assert state_of("go to the sofa next to the table", seen).subgoals[0].instances[0] > 0.6
+
+
 def test_a_neighbour_gets_a_close_up_too():
     seen = on_a_floor([({"desk": 1}, 0, 0), ({"bed": 1}, 1.5, 0), ({"sofa": 1}, 5, 0)])
     assert [box.position[0] for box in state_of("go to the desk next to the bed", seen).to_examine] == [0, 1.5]

@@ -127,3 +127,13 @@ def test_small_rooms_along_a_long_corridor_are_no_part_of_it():
     graph = DrawnFloor((((0, 58), (-1, 1)), *rooms), doors).world(Pose(1, 0)).graph
     assert graph.in_corridor[graph.rooms == 1].all()
     assert all(graph.in_corridor[graph.rooms == 2 + each].mean() < 0.5 for each in range(len(rooms)))
+
+
+@pytest.mark.parametrize(
+    ("size", "seen", "meant"), [("big", 2, [1]), ("small", 2, [0]), ("big", 1, []), ("", 2, [0, 1])]
+)
+def test_the_size_of_a_room_is_judged_against_another_of_its_kind(size, seen, meant):
+    spaces = HALL, ((0, 3.2), (1.2, 4)), ((5, 9), (1.2, 5)), *ROOMS[2:]
+    lamps, beds = ([(mix, x, 3) for x in (2, 7)[:seen]] for mix in ({"lamp": 1}, BEDS[0][0]))
+    things = [*lamps, *beds * 2, *[(KITCHEN, x, 3) for x in (12, 17)] * 2]
+    assert np.flatnonzero(relevance(f"go to the lamp in the {size} bedroom", things, spaces) > 0.6).tolist() == meant

@@ -36,7 +36,7 @@ _WRONG_LOG_ODDS, _RIGHT_LOG_ODDS = -1.0, 1.4  # Of a room or a neighbour. A look
 _RULES_OUT_PROB = 0.45, 0.85  # A room or a neighbour that the thing must not have counts from so sure, and fully.
 _SORTING = Relation.NEAREST, Relation.FARTHEST, Relation.NOT_NEAR  # Some look-alike fits these, so they add nothing.
 _MISPLACED_PROB = 0.15  # That a thing is the one meant, though its room or its neighbour is wrong.
-_OTHER_PART_FIT = 0.8  # A sofa is beside a lamp if one end of it is.
+_OTHER_PART_FIT, _MOST_JOINED = 0.8, 24  # A sofa is beside a lamp if one end of it is.
 _UNTOLD_FIT = 0.4  # If nothing at all fits better, the room or the neighbour has gone unrecognised.
 _USUAL_ROOM_PROB = 0.7  # That a room of the kind in which a thing belongs holds one.
 _TOGETHER_M = 2.2
@@ -241,11 +241,11 @@ class Grounding:
         if not (subgoal.landmark and subgoal.names_a_thing and len(self.centres)):
             return []
         log_odds = self._thing(subgoal.landmark)
-        return self._proposed(log_odds, log_odds + self._context(subgoal)[0])
+        return self._proposed(log_odds, log_odds + self._context(subgoal)[0], _MOST_EXAMINED)
 
-    def _proposed(self, log_odds: Array, ranking: Array) -> list[Proposal]:
+    def _proposed(self, log_odds: Array, ranking: Array, most: int) -> list[Proposal]:
         ranking = np.where(log_odds >= _WORTH_EXAMINING_LOG_ODDS, ranking, -np.inf)
-        return proposals(ranking, self._evidence.positions, self._evidence.sizes_m, _MOST_EXAMINED)
+        return proposals(ranking, self._evidence.positions, self._evidence.sizes_m, most)
 
     def _recognise(self, subgoal: Subgoal) -> Recognised:
         assert subgoal.landmark
@@ -274,7 +274,7 @@ class Grounding:
         may_be_it = not place and other.landmark.kind != landmark.kind
         fit = standing(other.relation, things, others, may_be_it)
         if other.relation not in _SORTING:
-            for whole in self._proposed(things.log_odds, things.log_odds):
+            for whole in self._proposed(things.log_odds, things.log_odds, _MOST_JOINED):
                 fit[whole.members] = np.maximum(fit[whole.members], _OTHER_PART_FIT * fit[whole.members].max())
         return fit
 

@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 from scipy.special import expit
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import PLAUSIBLE, NavigationGraph, Relation, most_relevant
+from vln_ros.core.types import PLAUSIBLE, NavigationGraph, Relation
 
 FITS_PROB = 0.8
 """A neighbour that is this likely counts as certain."""
@@ -17,6 +17,7 @@ _BY_A_ROOM_M = 5.0  # Of the route into it. A door is only one point of the wall
 _THROUGH_A_WALL_M = 4.0
 _LARGEST_M = 2.0  # A longer instance is a wall or a floor that has borrowed a thing's look.
 _SAME_THING_M = 0.3
+_LEAST_FIT, _PLACE_M, _MOST_PLACES = 0.05, 0.5, 256
 _AS_NEAR_M = 1.0  # "The nearest" is unlikely to be this much farther than another.
 _SETTLED_M, _UNSETTLED_PROB = (1.5, 4.5), 0.55
 
@@ -39,7 +40,7 @@ def standing(relation: Relation, things: Things, others: Things, may_be_it: bool
     own, theirs = things.log_odds, others.log_odds
     # Judged against the best sighting too, since some things never stand out from their rivals.
     fit = expit((theirs - np.clip(theirs.max() - 2, -1.5, 0)) / 0.6)
-    best = most_relevant(fit)
+    best = _best_in_each_place(fit, others.centres)
     offsets_m = np.abs(things.centres[:, None] - others.centres[best])
     halves_m = (np.minimum(things.sizes_m, _LARGEST_M / 2)[:, None] + np.minimum(others.sizes_m[best], _LARGEST_M)) / 2
     apart_m = np.linalg.norm(np.maximum(offsets_m - halves_m, 0), axis=2)
@@ -77,6 +78,13 @@ def rooms_standing(relation: Relation, graph: NavigationGraph, log_odds: Array, 
     least_m = np.full(graph.rooms.max() + 1, np.inf)
     np.minimum.at(least_m, graph.rooms, gaps_m)
     return standing_to_a_room(relation, least_m[graph.rooms], log_odds)
+
+
+def _best_in_each_place(fit: Array, centres: Array) -> Array:
+    """Indices of possible neighbours. The best few would all be elsewhere, in a building that has many of the kind."""
+    order = np.argsort(-fit, kind="stable")[: max(np.count_nonzero(fit >= _LEAST_FIT), 1)]
+    firsts = np.unique(centres[order] // _PLACE_M, axis=0, return_index=True)[1]
+    return order[np.sort(firsts)[:_MOST_PLACES]]
 
 
 def _is_the_most(relation: Relation, gaps_m: Array, log_odds: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import FOUND, World, likelier
+from vln_ros.language.sizes import of_its_size, without_size
 from vln_ros.language.unseen import by_shape, is_any_room
 from vln_ros.models.evidence import Evidence
 from vln_ros.models.matching import Fits, Matcher
@@ -47,7 +48,7 @@ class Rooms:
 
     def _at_instances(self, name: str) -> Array:
         named = self._round_a_place(name, self._centres, self._evidence.rooms)
-        return self._instances.probability(name) if named is None else named
+        return self._instances.probability(without_size(name)) if named is None else named
 
     def _at_nodes(self, name: str, prior: float = 0.0) -> Array:
         graph = self._graph
@@ -55,7 +56,7 @@ class Rooms:
             return named
         if is_any_room(name):
             return np.full(len(graph), FOUND if prior else 0.0)
-        inside = self._nodes.probability(name, prior)
+        inside = self._nodes.probability(without_size(name), prior)
         if graph.is_discrete:  # With no walls to go by, the panorama has a say on where it was taken.
             by_views = self._views.in_room(name).mean()
             inside[0] = (by_views + inside[0]) / 2 if len(self._centres) else by_views
@@ -63,7 +64,10 @@ class Rooms:
 
     def _holding(self, name: str) -> Array:
         outskirts = _OUTSKIRTS_PROB * np.exp(-self.route_m(name) / _OUTSKIRTS_M)
-        return likelier(np.max([self.at_instances(name), outskirts, self._in_an_alcove(name)], axis=0), _ASKED_ODDS)
+        inside = np.max([self.at_instances(name), outskirts, self._in_an_alcove(name)], axis=0)
+        if name not in self._world.named_places:
+            inside = inside * of_its_size(name, self._graph, self.at_nodes(name))[self.nodes_by]
+        return likelier(inside, _ASKED_ODDS)
 
     def _in_an_alcove(self, name: str) -> Array:
         """[O] a place of no kind of its own is likely part of the room that fills most of its space."""
@@ -71,7 +75,7 @@ class Rooms:
             return np.zeros(len(self._centres))
         _, spaces, sizes = np.unique(self._graph.spaces, return_inverse=True, return_counts=True)
         shares = (np.bincount(spaces, self.at_nodes(name)) / sizes)[spaces[self.nodes_by]]
-        has_no_kind = np.interp(self._instances.of_another_kind(name), _OWN_KIND_PROB, (_ALCOVE_PROB, 0))
+        has_no_kind = np.interp(self._instances.of_another_kind(without_size(name)), _OWN_KIND_PROB, (_ALCOVE_PROB, 0))
         return np.asarray(shares * self._is_by_its_node * has_no_kind)
 
     def _route_m(self, name: str) -> Array:

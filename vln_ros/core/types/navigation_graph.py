@@ -13,7 +13,7 @@ from vln_ros.core.types.floor_plan import FloorPlan
 NODE_SPACING_M = 0.7
 """On a floor, each square of this side has one node."""
 
-_CORRIDOR_SHARE, _MOST_TRIED = 0.4, 400
+_CORRIDOR_SHARE, _MOST_TRIED, _LEAST_TRIED_A_ROOM = 0.4, 400, 12
 _BY_A_LINTEL_M, _ROOMS_APART_M = 0.8, 1000.0
 
 
@@ -63,9 +63,11 @@ class NavigationGraph:
         """[P] whether each node lies in a corridor, or in a junction or doorway of one."""
         if self.floor_plan is None:
             return np.zeros(len(self), bool)
-        _, firsts, rooms, counts = np.unique(self.rooms, return_index=True, return_inverse=True, return_counts=True)
+        _, rooms, counts = np.unique(self.rooms, return_inverse=True, return_counts=True)
         # So that it takes no longer on a larger floor, most nodes go by the nearest of a few in their own room.
-        tried = np.union1d(firsts, np.arange(0, len(self), len(self) // _MOST_TRIED + 1))
+        strides = np.minimum(counts // _LEAST_TRIED_A_ROOM, len(self) // _MOST_TRIED) + 1
+        by_room = np.split(np.argsort(rooms, kind="stable"), np.cumsum(counts)[:-1])
+        tried = np.concatenate([nodes[::stride] for nodes, stride in zip(by_room, strides, strict=True)])
         fits = self.floor_plan.is_in_a_corridor(self.positions[tried, :2])
         apart = np.column_stack([self.positions, _ROOMS_APART_M * rooms])
         is_between_walls = fits[cKDTree(apart[tried]).query(apart)[1]]

@@ -1,0 +1,33 @@
+"""Which room is "the big one", or "the small one". The image model cannot tell, and the floor can."""
+
+import numpy as np
+
+from vln_ros.core.geometry import Array
+from vln_ros.core.types import FOUND, NODE_SPACING_M, NavigationGraph
+
+_SIGNS = dict.fromkeys(("big", "bigger", "biggest", "large", "larger", "largest"), 1)
+_SIGNS |= dict.fromkeys(("small", "smaller", "smallest", "little", "tiny"), -1)
+_PLAINLY_M2 = {1: 40.0, -1: 9.0}  # A room is big, or small, from this area on, with no other to compare it with.
+_ALIKE = 1.2  # Areas within this ratio of each other.
+_UNCOMPARED_PROB, _OUTDONE_PROB = 0.25, 0.05
+
+
+def without_size(name: str) -> str:
+    *words, head = name.split()
+    return " ".join([*(word for word in words if word.casefold() not in _SIGNS), head])
+
+
+def of_its_size(name: str, graph: NavigationGraph, inside: Array) -> Array:
+    """[P] the chance that each node's room has the size that a name gives, from the [P] chance that it is of the kind.
+
+    Someone who gives a size knows of several such rooms, so the first one found is in doubt until another is.
+    """
+    sign = next((_SIGNS[word] for word in name.casefold().split()[:-1] if word in _SIGNS), 0)
+    _, rooms, counts = np.unique(graph.rooms, return_inverse=True, return_counts=True)
+    is_of_the_kind = np.bincount(rooms, inside) / counts >= FOUND
+    if not sign or graph.is_discrete or not is_of_the_kind.any():
+        return np.ones(len(graph))
+    merits = sign * np.log(counts * NODE_SPACING_M**2)
+    rivals, margin = merits[is_of_the_kind], np.log(_ALIKE)
+    stands_out = (merits > rivals.min() + margin) | (merits >= sign * np.log(_PLAINLY_M2[sign]))
+    return np.where(merits < rivals.max() - margin, _OUTDONE_PROB, np.where(stands_out, 1, _UNCOMPARED_PROB))[rooms]
