@@ -9,6 +9,7 @@ from toy_stages import meaning, toy_language, unit
 
 from vln_ros.core.geometry import Pose
 from vln_ros.core.types import FOUND, PLAUSIBLE, Instance, View
+from vln_ros.language.sizes import of_its_size
 from vln_ros.settings import AgentSettings
 
 KITCHEN = {"stove": 1, "kitchen": 1.2}
@@ -137,3 +138,10 @@ def test_the_size_of_a_room_is_judged_against_another_of_its_kind(size, seen, me
     lamps, beds = ([(mix, x, 3) for x in (2, 7)[:seen]] for mix in ({"lamp": 1}, BEDS[0][0]))
     things = [*lamps, *beds * 2, *[(KITCHEN, x, 3) for x in (12, 17)] * 2]
     assert np.flatnonzero(relevance(f"go to the lamp in the {size} bedroom", things, spaces) > 0.6).tolist() == meant
+
+
+def test_a_room_that_was_only_glimpsed_is_not_taken_for_a_smaller_one():
+    graph = DrawnFloor((((0, 3.5), (0, 3.5)), ((5, 7), (0, 2)))).world(Pose(2, 2)).graph
+    glimpsed = replace(graph, unseen_m2=graph.unseen_m2 + 0.5 * (graph.rooms == 2)[:, None])
+    seen, unseen = (of_its_size("big office", each, np.ones(len(graph)))[0] for each in (graph, glimpsed))
+    assert unseen < PLAUSIBLE < seen == 1

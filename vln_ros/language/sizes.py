@@ -9,6 +9,7 @@ _SIGNS = dict.fromkeys(("big", "bigger", "biggest", "large", "larger", "largest"
 _SIGNS |= dict.fromkeys(("small", "smaller", "smallest", "little", "tiny"), -1)
 _PLAINLY_M2 = {1: 40.0, -1: 9.0}  # A room is big, or small, from this area on, with no other to compare it with.
 _ALIKE = 1.2  # Areas within this ratio of each other.
+_BEYOND = 3.0  # So much more floor may lie beyond unseen floor than shows of it.
 _UNCOMPARED_PROB, _OUTDONE_PROB = 0.25, 0.05
 
 
@@ -27,7 +28,10 @@ def of_its_size(name: str, graph: NavigationGraph, inside: Array) -> Array:
     is_of_the_kind = np.bincount(rooms, inside) / counts >= FOUND
     if not sign or graph.is_discrete or not is_of_the_kind.any():
         return np.ones(len(graph))
-    merits = sign * np.log(counts * NODE_SPACING_M**2)
-    rivals, margin = merits[is_of_the_kind], np.log(_ALIKE)
-    stands_out = (merits > rivals.min() + margin) | (merits >= sign * np.log(_PLAINLY_M2[sign]))
-    return np.where(merits < rivals.max() - margin, _OUTDONE_PROB, np.where(stands_out, 1, _UNCOMPARED_PROB))[rooms]
+    seen_m2, unseen_m2 = counts * NODE_SPACING_M**2, np.zeros(len(counts))
+    np.maximum.at(unseen_m2, rooms, graph.unseen_m2.sum(axis=1))
+    # How far each is of that size, at the least and at the most: a room that was only glimpsed may yet be large.
+    least, most = np.sort(sign * np.log([seen_m2, seen_m2 + _BEYOND * unseen_m2]), axis=0)
+    stands_out = (least > most[is_of_the_kind].min() + np.log(_ALIKE)) | (least >= sign * np.log(_PLAINLY_M2[sign]))
+    is_outdone = most < least[is_of_the_kind].max() - np.log(_ALIKE)
+    return np.select([is_outdone, stands_out], [_OUTDONE_PROB, 1], _UNCOMPARED_PROB)[rooms]
