@@ -365,3 +365,15 @@ def test_a_room_may_be_a_neighbour_in_words_and_in_json(words, relation, not_roo
 def test_a_room_that_holds_the_goal_is_no_neighbour(words):
     (subgoal,) = read_plan(f"find the bin {words} the kitchen").subgoals
     assert (subgoal.room, subgoal.beside) == ("kitchen", ())
+
+
+@pytest.mark.parametrize("group", ["row", "pair", "set"])
+def test_the_colour_of_a_group_is_that_of_its_things(group):
+    assert said(f"meet me at the blue {group} of seats") == "go to the blue seats"
+
+
+def test_to_go_ahead_is_no_drive_straight_on_where_a_remark_may_name_the_goal():
+    assert [each.quote for each in read_plan("The party is in the lounge. Go ahead.").unsupported] == [
+        "The party is in the lounge"
+    ]
+    assert not read_plan("The party is in the lounge. Go ahead two metres.").unsupported

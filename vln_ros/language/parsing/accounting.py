@@ -76,7 +76,7 @@ def unaccounted(parts: Sequence[Part], words: Sequence[Word], subgoals: Sequence
     yield from _in_clauses(words, subgoals)
     if beyond := search(_BEYOND_A_PLAN, words):
         yield beyond[0], advice.LEFT_OVER
-    yield from _in_remarks(parts, set(words))
+    yield from _in_remarks(parts, set(words), is_aimless=all(map(_only_sets_off, subgoals)))
 
 
 def _in_clauses(words: Sequence[Word], subgoals: Sequence[Subgoal]) -> Iterator[Fault]:
@@ -90,11 +90,17 @@ def _in_clauses(words: Sequence[Word], subgoals: Sequence[Subgoal]) -> Iterator[
             yield clause, advice.LEFT_OVER
 
 
-def _in_remarks(parts: Sequence[Part], steering: set[Word]) -> Iterator[Fault]:
+def _in_remarks(parts: Sequence[Part], steering: set[Word], is_aimless: bool) -> Iterator[Fault]:
     for index, part in enumerate(parts):
         is_unread = part.act in (Act.REMARK, Act.STATE) and not steering.issuperset(part.names or part.words)
-        if is_unread and _steers(part, parts[:index], parts[index + 1 :]):
+        may_be_the_goal = is_aimless and search("(in | at | by) the @", part.words)
+        if is_unread and (may_be_the_goal or _steers(part, parts[:index], parts[index + 1 :])):
             yield part.words, advice.LEFT_OVER
+
+
+def _only_sets_off(subgoal: Subgoal) -> bool:
+    """ "Go ahead", which after "we are in the lounge" is no order to drive straight on."""
+    return subgoal.action is Action.MOVE and not (subgoal.turn_rad or subgoal.distance_m)
 
 
 def _is_told_only_by_a_rival(

@@ -58,6 +58,7 @@ LOCATING = either(
 )
 _ATTRIBUTES = f"({either(ATTRIBUTES)})+"
 DESCRIBING = (
+    say("$2 of $1 $3", f"<{_ATTRIBUTES}> <row | pair | set | couple | flight> of <{NAME}>"),
     say("the farthest", "the (far | farther | further) (?= @ | one) (?! wall)"),
     say("the nearest", "the (near | nearer | closer) (?= @ | one) (?! wall)"),
     say(
