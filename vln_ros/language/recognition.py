@@ -13,11 +13,12 @@ from vln_ros.core.types import Box, CloseUp, Landmark
 from vln_ros.models.calibration import calibrated
 from vln_ros.models.evidence import Evidence
 from vln_ros.models.matching import Matcher
-from vln_ros.models.proposals import SURROUNDINGS_M
+from vln_ros.models.proposals import SURROUNDINGS_M, Proposal, proposals
 from vln_ros.models.second_look import SecondLook
 from vln_ros.models.vocabulary import COLOURS
 
 _ATTRIBUTE_LOG_ODDS = 0.8  # The most that "wooden" or "long" takes from "table", or adds. The model is poor at those.
+_WORTH_EXAMINING_LOG_ODDS = -2.7
 _AT_ODDS = 2.5  # A close-up that takes so many log-odds from the first look leaves much doubt which is right.
 _EVEN_ODDS_DOUBT = 0.4  # Of a thing that is level with its rivals, however well it has been seen.
 _COLOUR_SHARPNESS = 2.0
@@ -43,6 +44,12 @@ class Recognition:
         self._evidence, self._close_ups = evidence, close_ups
         self._second_look = cache(lambda close_up: SecondLook(matcher, close_up))
         self.first = cache(lambda landmark: self.second(landmark, ()))
+
+    def proposals(self, landmark: Landmark, most: int, gain: Array | float = 0.0) -> list[Proposal]:
+        """The whole things that may be it by the first look, ranked with an [O] gain in log-odds."""
+        log_odds = self.first(landmark).log_odds
+        ranking = np.where(log_odds >= _WORTH_EXAMINING_LOG_ODDS, log_odds + gain, -np.inf)
+        return proposals(ranking, self._evidence.positions, self._evidence.sizes_m, most)
 
     def close_up_of(self, box: Box) -> CloseUp | None:
         """A close-up answers the last step's box, which may have grown or shifted since."""
