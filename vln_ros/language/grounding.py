@@ -44,6 +44,7 @@ class Grounding:
 
     Attributes:
         centres, features: [O, 2] and [O, D] of the instances.
+        trust: [O] as in `Evidence`.
         relevance: From a subgoal to the [O] relevance of each instance, with its words as they were first read.
     """
 
@@ -52,6 +53,7 @@ class Grounding:
         self._evidence = Evidence(matcher, world.instances, uncertainty_weight, world.pose.z)
         self._views = Fits(matcher, np.array([view.feature for view in world.views]))
         self.centres, self.features = self._evidence.positions[:, :2], self._evidence.features
+        self.trust = self._evidence.trust
         self._recognition = Recognition(matcher, self._evidence, world.close_ups)
         self._proposals, self._recognised = cache(self._proposals_for), cache(self._recognise)
         self.rooms, self.relevance = Rooms(matcher, world, self._evidence, self._views), cache(self.weighted)

@@ -3,13 +3,12 @@
 import numpy as np
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import FOUND, NODE_SPACING_M, NavigationGraph
+from vln_ros.core.types import BEYOND_UNSEEN, FOUND, NODE_SPACING_M, NavigationGraph
 
 _SIGNS = dict.fromkeys(("big", "bigger", "biggest", "large", "larger", "largest"), 1)
 _SIGNS |= dict.fromkeys(("small", "smaller", "smallest", "little", "tiny"), -1)
 _PLAINLY_M2 = {1: 40.0, -1: 9.0}  # A room is big, or small, from this area on, with no other to compare it with.
 _ALIKE = 1.2  # Areas within this ratio of each other.
-_BEYOND = 3.0  # So much more floor may lie beyond unseen floor than shows of it.
 _UNCOMPARED_PROB, _OUTDONE_PROB = 0.25, 0.05
 
 
@@ -31,7 +30,7 @@ def of_its_size(name: str, graph: NavigationGraph, inside: Array) -> Array:
     seen_m2, unseen_m2 = counts * NODE_SPACING_M**2, np.zeros(len(counts))
     np.maximum.at(unseen_m2, rooms, graph.unseen_m2.sum(axis=1))
     # How far each is of that size, at the least and at the most: a room that was only glimpsed may yet be large.
-    least, most = np.sort(sign * np.log([seen_m2, seen_m2 + _BEYOND * unseen_m2]), axis=0)
+    least, most = np.sort(sign * np.log([seen_m2, seen_m2 + BEYOND_UNSEEN * unseen_m2]), axis=0)
     stands_out = (least > most[is_of_the_kind].min() + np.log(_ALIKE)) | (least >= sign * np.log(_PLAINLY_M2[sign]))
     is_outdone = most < least[is_of_the_kind].max() - np.log(_ALIKE)
     return np.select([is_outdone, stands_out], [_OUTDONE_PROB, 1], _UNCOMPARED_PROB)[rooms]

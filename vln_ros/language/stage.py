@@ -49,7 +49,7 @@ class GroundedLanguage:
         if not self._settings.cgip:
             clause_probs = np.eye(len(subgoals), dtype=np.float32)[begun]
 
-        visual = _in_view(world, grounding, self._settings.uncertainty_weight)
+        visual = _in_view(world, grounding)
         word_relevance = self._fgip.relevance(visual)
         weights = word_weights(word_relevance, spans)
         self._fgip.refine(spans[clause_probs.argmax()], visual, word_relevance)  # Eq. 14
@@ -101,9 +101,8 @@ def _relevance(subgoal: Subgoal, grounding: Grounding, world: World) -> Array:
     return grounding.relevance(subgoal) if world.instances else grounding.views(subgoal)
 
 
-def _in_view(world: World, grounding: Grounding, uncertainty_weight: float) -> Visual:
+def _in_view(world: World, grounding: Grounding) -> Visual:
     """The views, and the instances round the robot. Those count for less the more uncertain they are."""
     is_near = np.linalg.norm(grounding.centres - world.pose.xy, axis=1) < _IN_VIEW_M
-    uncertainty = np.array([each.uncertainty for each in world.instances])[is_near]
-    trust = np.append(np.ones(len(world.views)), np.maximum(1 - uncertainty_weight * uncertainty, _LEAST_TRUST))
+    trust = np.append(np.ones(len(world.views)), np.maximum(grounding.trust[is_near], _LEAST_TRUST))
     return Visual(np.vstack([*(view.feature for view in world.views), grounding.features[is_near]]), trust)

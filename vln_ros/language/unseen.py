@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from vln_ros.core.geometry import Array, Pose
-from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, way_of
+from vln_ros.core.plans.landmarks import ANY_ROOM, CORRIDORS, DOORS, way_of
 from vln_ros.core.types import Action, Motion, NavigationGraph, Subgoal, TargetKind, World
 
-_ANY_ROOM = frozenset({"room", "area"})
 _WAYS_OUT = DOORS | {"opening", "entrance", "arch"}
 _CORRIDOR_PROB = 0.9  # An aisle or a narrow room has the same shape.
 
@@ -44,4 +43,4 @@ def by_shape(room: str, graph: NavigationGraph) -> Array | float:
 
 
 def is_any_room(phrase: str) -> bool:
-    return phrase.casefold() in _ANY_ROOM
+    return phrase.casefold() in ANY_ROOM

@@ -29,6 +29,7 @@ class Evidence:
     Attributes:
         positions, sizes_m, features: [O, 3], [O, 3] and [O, D].
         rooms: [O] as in `Instance`.
+        trust: [O] from 0 to 1, what semantic uncertainty leaves of the weight of each.
         say: [O] how much each counts, by how well it was seen.
         doubts: [O] from 0 to 1. They are high for what was seen little, from afar, or looked different each time.
         cues: From a phrase to what speaks for it at each.
@@ -47,7 +48,8 @@ class Evidence:
         self.positions = np.array([each.position for each in objects]).reshape(-1, 3)
         self.sizes_m = np.array([each.size_m for each in objects]).reshape(-1, 3)
         support, uncertainty = np.reshape([(each.support, each.uncertainty) for each in objects], (-1, 2)).T
-        self.say = support**0.5 * (1 - uncertainty_weight * uncertainty)
+        self.trust = 1 - uncertainty_weight * uncertainty
+        self.say = support**0.5 * self.trust
         self._too_far = np.log(np.maximum(np.array(list(map(_range_m, objects))) / _GOOD_RANGE_M, 1))
         self.doubts = 1 - np.tanh(support / _WELL_SEEN_SUPPORT) * (1 - uncertainty) * np.exp(-self._too_far)
         self._is_structure = _is_structure(self.positions, self.sizes_m, floor_z)

@@ -9,6 +9,7 @@ ATTRIBUTES = frozenset({
     "teal", "gold", "silver", "dark", "bright", "wooden", "metal", "leather", "marble", "striped", "big", "large",
     "small", "tall", "short", "long", "low", "round", "square",
 })  # fmt: skip
+ANY_ROOM = frozenset({"room", "area"})
 CORRIDORS = frozenset({"corridor", "hallway", "hall", "passage", "passageway"})
 CORRIDOR_END = "corridor end"
 DOORS = frozenset({"door", "doors", "doorway", "archway"})

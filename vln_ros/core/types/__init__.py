@@ -34,7 +34,7 @@ from vln_ros.core.types.instruction_state import (
     likelier,
     most_relevant,
 )
-from vln_ros.core.types.navigation_graph import NODE_SPACING_M, NavigationGraph, shortest_paths
+from vln_ros.core.types.navigation_graph import BEYOND_UNSEEN, NODE_SPACING_M, NavigationGraph, shortest_paths
 from vln_ros.core.types.places import Places
 from vln_ros.core.types.plan import (
     Action,

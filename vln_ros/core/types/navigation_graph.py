@@ -13,6 +13,9 @@ from vln_ros.core.types.floor_plan import FloorPlan
 NODE_SPACING_M = 0.7
 """On a floor, each square of this side has one node."""
 
+BEYOND_UNSEEN = 3.0
+"""So much more floor lies beyond unseen floor than shows of it."""
+
 _CORRIDOR_SHARE, _MOST_TRIED, _LEAST_TRIED_A_ROOM = 0.4, 400, 12
 _BY_A_LINTEL_M, _ROOMS_APART_M = 0.8, 1000.0
 

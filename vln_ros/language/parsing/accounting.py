@@ -8,11 +8,11 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS
+from vln_ros.core.plans.landmarks import ANY_ROOM, ATTRIBUTES, CORRIDORS
 from vln_ros.core.types import Action, Span, Subgoal
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.faults import Fault
-from vln_ros.language.parsing.qualifiers import ANY_ROOM, PREMISES, PURPOSES, WAYS_THROUGH, is_told_by_the_walls
+from vln_ros.language.parsing.qualifiers import PREMISES, PURPOSES, WAYS_THROUGH, is_told_by_the_walls
 from vln_ros.language.parsing.speech import advice, forms
 from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording.context import OBJECTS

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from vln_ros.core.plans.landmarks import CORRIDOR_END, CORRIDORS, DOORS, way_of
+from vln_ros.core.plans.landmarks import ANY_ROOM, CORRIDOR_END, CORRIDORS, DOORS, way_of
 from vln_ros.core.types import Action, Landmark, Neighbour, Relation, Subgoal
 from vln_ros.language.parsing import words
 
-ANY_ROOM = "room", "area"
 PREMISES = words.split("building house home apartment flat")
 PURPOSES = words.split("for as like")
 """What follows says why or how, and not where: "go to the desk for a signature"."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from vln_ros.core.plans.json_form import MAX_NAME_CHARS, MAX_STEPS
-from vln_ros.core.plans.landmarks import landmark
+from vln_ros.core.plans.landmarks import ANY_ROOM, landmark
 from vln_ros.core.types import Intent, Landmark, Plan, Subgoal, Unsupported
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.accounting import unaccounted
@@ -32,7 +32,7 @@ from vln_ros.language.parsing.wording.ways import WAYS
 
 _MOTIONS = *motion.EXPLORING, *motion.GOING, *motion.TURNING, *motion.RETURNING
 _RULES = *manners.CORRECTIONS, *manners.FILLERS, *manners.POLITENESS, *_MOTIONS
-_NO_PLACES = "room", "area", EVERYWHERE, START
+_NO_PLACES = *ANY_ROOM, EVERYWHERE, START
 _LIST = f"{THING} [(, | and | or | nor)+ [~] [~] {THING}]*"
 
 

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS, DOORS, JUNCTIONS, names_a_room
+from vln_ros.core.plans.landmarks import ANY_ROOM, ATTRIBUTES, CORRIDORS, DOORS, JUNCTIONS, names_a_room
 from vln_ros.core.types import Action, Landmark, Span, Subgoal
 from vln_ros.language.parsing import words
 from vln_ros.language.parsing.clauses import clauses
 from vln_ros.language.parsing.measures import read_distance_m, read_turn_rad
 from vln_ros.language.parsing.order import comes_later, points_back, ranks
 from vln_ros.language.parsing.qualifiers import (
-    ANY_ROOM,
     PREMISES,
     WAYS_THROUGH,
     Mention,

@@ -147,7 +147,8 @@ class RegionTable:
         ids = np.full(len(overlap), -1, np.int32)
         ids[segment] = self.ids[in_view[match]]
         # A thing on a wall often falls into the wall's segment, and would lose all that is known of it.
-        seen, held = (contrasts(each, self.embeddings) for each in (segments.embeddings, self.embeddings[in_view]))
+        both = contrasts(np.vstack([segments.embeddings, self.embeddings[in_view]]), self.embeddings)
+        seen, held = np.split(both, [len(overlap)])
         is_swallowed = (overlap >= _LEAST_KEPT) & (of_region > 0.5) & (of_segment < _SMALL_PART)
         is_swallowed &= seen @ held.T < _UNLIKE
         moves[known] &= ~is_swallowed[seen_as[known], column]

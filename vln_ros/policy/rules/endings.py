@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vln_ros.core.types import Action, Box, Guess, Outcome, Stop, SubgoalStatus, TargetKind
+from vln_ros.core.types import BEYOND_UNSEEN, Action, Box, Guess, Outcome, Stop, SubgoalStatus, TargetKind
 from vln_ros.policy import coverage
 from vln_ros.policy.progress import Progress
 from vln_ros.policy.rules import arrival, exploring
@@ -17,7 +17,6 @@ _STILL_ON_THE_WAY_PROB = 0.75  # That the robot has kept to the way, though it l
 # That what is asked for is not there, before any search. Someone who tells the way to it, or its room, knows better.
 _ABSENT_PROB, _ABSENT_THOUGH_PLACED_PROB = 0.3, 0.05
 _MISSED_PROB, _MISSED_FROM_AFAR_PROB = 0.05, 0.2  # Of a thing on floor that was looked over, and only seen.
-_BEYOND = 3.0  # So much more floor lies beyond unseen floor than shows of it.
 
 
 def give_up(now: Situation) -> Choice:
@@ -89,7 +88,7 @@ def _share_seen(now: Situation) -> float:
     graph = now.world.graph
     if graph.is_discrete:
         return float(np.mean(graph.unseen_m2.sum(axis=1) == 0))
-    return graph.floor_m2 / (graph.floor_m2 + _BEYOND * exploring.unseen_m2(now))
+    return graph.floor_m2 / (graph.floor_m2 + BEYOND_UNSEEN * exploring.unseen_m2(now))
 
 
 def _missed_prob(now: Situation) -> float:
