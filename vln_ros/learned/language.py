@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 import torch
 
 from vln_ros.core.errors import VlnError
-from vln_ros.core.geometry import Array
+from vln_ros.core.geometry import Pose
 from vln_ros.core.instruction import check_instruction
 from vln_ros.core.plans.description import describe_subgoal
 from vln_ros.core.plans.json_form import is_json
@@ -21,6 +21,7 @@ from vln_ros.language.reader import Reader
 from vln_ros.language.settings import LanguageSettings
 from vln_ros.learned.checkpoint import Checkpoint
 from vln_ros.learned.inputs import StepInputs
+from vln_ros.learned.moves import last_move
 from vln_ros.learned.networks.batches import moved
 from vln_ros.learned.settings import LearnedSettings
 from vln_ros.learned.tokens import Pieces, load_tokenizer
@@ -71,22 +72,21 @@ class LearnedLanguage:
         self._before = self._state = self._network.begin(ids, torch.ones_like(opens), opens)
         self._episode, self._texts = episode, tuple(pieces.texts)
         self._spans = tuple(pairwise([0, *accumulate(self._state.clauses[0].sum(-1).int().tolist())]))
-        self._position: Array | None = None
+        self._poses: list[Pose] = []
 
     @torch.inference_mode()
     def update(self, world: World, statuses: Sequence[SubgoalStatus] = ()) -> InstructionState:
         """One update for each place: what a robot sees on looking round replaces what it saw on arriving."""
         if world.episode != self._episode:
             raise VlnError(f"the observation is of episode {world.episode}, but the instruction is not")
-        position = world.pose.position
-        if world.place or self._position is None or math.dist(position, self._position) > _SAME_PLACE_M:
-            self._before, self._position = self._state, position
+        if world.place or not self._poses or math.dist(world.pose.position, self._poses[-1].position) > _SAME_PLACE_M:
+            self._before, self._poses = self._state, [*self._poses, world.pose]
         if self._config.switches.updates_instruction:
             views = StepInputs(world, self._config, self._settings).views()
-            self._state = self._network(self._before, moved(views, self._device))
+            self._state = self._network(self._before, moved(views, self._device), moved(last_move(self._poses), self._device))
         state = self._state
         probs, weights, tokens = (
-            each[0].cpu().numpy() for each in (state.clause_probs, state.word_weights, state.tokens)
+            each[0].cpu().numpy() for each in (state.clause_probs, state.word_weights, state.text)
         )
         return InstructionState(
             episode=world.episode,

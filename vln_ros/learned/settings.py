@@ -17,6 +17,9 @@ class Switches(Section):
     cgip: bool = Field(default=True, description="S-EGIU picks an active clause. Off, the whole instruction is active.")
     fgip: bool = Field(default=True, description="S-EGIU refines the active tokens by what is in view.")
     progress_prior: bool = Field(default=True, description="CGIP favours the last active clause and the next one.")
+    tracking: bool = Field(
+        default=True, description="In place of that prior, CGIP learns when a clause is done, from the agent's moves."
+    )
     view_doubt: bool = Field(default=True, description="CGIP gives less say to views of high semantic uncertainty.")
     value_map: bool = Field(default=True, description="The value-map branch scores the candidates too.")
     gaussians: bool = Field(default=True, description="That branch reads the Gaussians' own 17 numbers.")

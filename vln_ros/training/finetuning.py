@@ -9,7 +9,7 @@ from vln_ros.learned.checkpoint import Network
 from vln_ros.training.heads import Heads
 from vln_ros.training.losses import Losses, label_loss, object_loss, total
 from vln_ros.training.recipe import Finetuning
-from vln_ros.training.rollouts.batch import roll
+from vln_ros.training.rollouts.batch import Steps
 from vln_ros.training.rollouts.episode import STOP
 from vln_ros.training.rollouts.teacher import Teacher
 
@@ -20,21 +20,21 @@ class Finetuner:
     def __init__(self, network: Network, heads: Heads, phase: Finetuning) -> None:
         self._network, self._heads, self._phase = network, heads, phase
 
-    def losses(self, task: str, teachers: Sequence[Teacher]) -> Losses:
+    def losses(self, task: str, teachers: Sequence[Teacher], steps: Steps) -> Losses:
         """`task` is `teacher`, `dagger` or `a2c`."""
         if task == "a2c":
-            return self._reinforce(teachers)
-        actions, objects = self._imitate(teachers, led=task == "teacher")
+            return self._reinforce(teachers, steps)
+        actions, objects = self._imitate(teachers, steps, led=task == "teacher")
         weight = self._phase.teacher_weight if task == "teacher" else 1.0
         losses = {task: weight * actions}
         if self._network.config.object_width:
             losses[f"{task}_objects"] = weight * self._phase.object_weight * objects
         return losses
 
-    def _imitate(self, teachers: Sequence[Teacher], led: bool) -> tuple[Tensor, Tensor]:
+    def _imitate(self, teachers: Sequence[Teacher], steps: Steps, led: bool) -> tuple[Tensor, Tensor]:
         """The expert labels every step. Unless it leads, the policy draws the moves, until it stops or arrives."""
         actions, objects = [], []
-        for step in roll(self._network, [each.rollout for each in teachers], self._phase.feature_dropout):
+        for step in steps():
             going, logits = [teachers[number] for number in step.numbers], step.logits(self._network)
             labels = [each.choice(along_path=led or self._phase.expert == "path") for each in going]
             actions.append(label_loss(logits.actions, labels))
@@ -43,9 +43,9 @@ class Finetuner:
                 teacher.rollout.take(STOP if teacher.arrived else choice)
         return total(actions), total(objects)
 
-    def _reinforce(self, teachers: Sequence[Teacher]) -> Losses:
+    def _reinforce(self, teachers: Sequence[Teacher], steps: Steps) -> Losses:
         record, entropies = [], []
-        for step in roll(self._network, [each.rollout for each in teachers], self._phase.feature_dropout):
+        for step in steps():
             going, logits = [teachers[number] for number in step.numbers], step.logits(self._network)
             choices, rewards = _drawn(logits.actions, going), []
             for teacher, choice in zip(going, choices, strict=True):

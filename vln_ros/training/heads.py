@@ -8,6 +8,7 @@ from vln_ros.learned.checkpoint import Network
 from vln_ros.learned.networks.branches import mask_with_stop
 from vln_ros.learned.networks.config import NetworkConfig
 from vln_ros.learned.networks.layers import CrossLayer, PostNormLayer, key_bias, layer_norm, score_head
+from vln_ros.training.alignment import ClauseExperts
 from vln_ros.training.rollouts.batch import Step
 
 
@@ -31,7 +32,7 @@ class WordHead(nn.Module):
         )
         text_bias, results = key_bias(step.state.mask), []
         for crossings, mixings, seen, mask in branches:
-            text, bias = step.state.tokens, key_bias(mask_with_stop(mask))
+            text, bias = step.state.text, key_bias(mask_with_stop(mask))
             for crossing, mixing in zip(crossings, mixings, strict=True):
                 assert isinstance(crossing, CrossLayer)
                 text = mixing(crossing.read(text, seen, bias), text_bias)
@@ -49,3 +50,4 @@ class Heads(nn.Module):
         self.view_classes = score_head(width, width, view_classes) if view_classes else None
         self.object_classes = score_head(width, width, object_classes) if object_classes else None
         self.critic = score_head(2 * width, width)
+        self.experts = ClauseExperts(width) if config.switches.cgip and config.switches.tracking else None

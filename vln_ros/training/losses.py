@@ -7,7 +7,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from vln_ros.learned.networks.policy import Logits
-from vln_ros.training.rollouts.teacher import NO_LABEL, Teacher
+from vln_ros.training.rollouts.episode import NO_LABEL
+from vln_ros.training.rollouts.teacher import Teacher
 
 Losses = dict[str, Tensor]
 """The weighted terms of a loss, by the names under which they are logged."""

@@ -1,14 +1,15 @@
 """The network with its training heads, as one module whose forward pass is a whole batch of rollouts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from vln_ros.learned.checkpoint import Checkpoint, Network
 from vln_ros.learned.loading import read_checkpoint
 from vln_ros.learned.settings import LearnedSettings
+from vln_ros.training.alignment import ClauseLosses
 from vln_ros.training.corpus import Corpus
 from vln_ros.training.finetuning import Finetuner
 from vln_ros.training.heads import Heads
@@ -16,6 +17,7 @@ from vln_ros.training.losses import Losses
 from vln_ros.training.pretrained import project_views, start_from
 from vln_ros.training.pretraining import Pretrainer
 from vln_ros.training.recipe import Recipe
+from vln_ros.training.rollouts.batch import Step, roll
 from vln_ros.training.rollouts.teacher import Teacher
 
 
@@ -41,7 +43,15 @@ class TrainingModel(nn.Module):
             project_views(torch.from_numpy(self._corpus.sample_views()), self.network)
 
     def forward(self, task: str, teachers: Sequence[Teacher]) -> Losses:
-        return (self._pretrainer if task in self._recipe.pretraining.shares else self._finetuner).losses(task, teachers)
+        recipe, rollouts = self._recipe, [each.rollout for each in teachers]
+        pretrains = task in recipe.pretraining.shares
+        dropout = (recipe.pretraining if pretrains else recipe.finetuning).feature_dropout
+        clauses = ClauseLosses(self.network, self.heads.experts, recipe.clauses, teachers)
+
+        def steps(ids: Tensor | None = None) -> Iterator[Step]:
+            return clauses.watch(roll(self.network, rollouts, dropout, ids))
+
+        return (self._pretrainer if pretrains else self._finetuner).losses(task, teachers, steps) | clauses.losses
 
 
 def starting_checkpoint(recipe: Recipe) -> Checkpoint | None:

@@ -15,9 +15,9 @@ from vln_ros.training.corpus import Corpus
 from vln_ros.training.heads import Heads
 from vln_ros.training.losses import Losses, label_loss, object_loss, total
 from vln_ros.training.recipe import Pretraining
-from vln_ros.training.rollouts.batch import Step, roll, token_batch
+from vln_ros.training.rollouts.batch import Step, Steps, token_batch
 from vln_ros.training.rollouts.episode import STOP
-from vln_ros.training.rollouts.teacher import NO_LABEL, Teacher
+from vln_ros.training.rollouts.teacher import Teacher
 
 _MASKED_SHARE = 0.15
 _HIDDEN, _SWAPPED = 0.8, 0.1  # Of the masked words. The rest are left as they are.
@@ -27,43 +27,42 @@ class Pretrainer:
     def __init__(self, network: Network, heads: Heads, corpus: Corpus, phase: Pretraining) -> None:
         self._network, self._heads, self._corpus, self._phase = network, heads, corpus, phase
 
-    def losses(self, task: str, teachers: Sequence[Teacher]) -> Losses:
+    def losses(self, task: str, teachers: Sequence[Teacher], steps: Steps) -> Losses:
         tasks = {"sap": self._actions, "mlm": self._words, "mrc": self._classes, "og": self._objects}
-        return {task: total(tasks[task](teachers))}
+        return {task: total(tasks[task](teachers, steps))}
 
-    def _actions(self, teachers: Sequence[Teacher]) -> Iterator[Tensor]:
+    def _actions(self, teachers: Sequence[Teacher], steps: Steps) -> Iterator[Tensor]:
         """SAP (Gaussian map paper, Eq. 17) at every step: the global, local and fused logits each have to be right."""
-        for step in roll(self._network, [each.rollout for each in teachers], self._phase.feature_dropout):
+        for step in steps():
             going, logits = [teachers[number] for number in step.numbers], step.logits(self._network)
             labels = [each.choice(along_path=True) for each in going]
-            in_view = [_among_candidates(label, row) for label, row in zip(labels, _candidates(step), strict=True)]
             yield (
                 label_loss(logits.actions, labels)
                 + label_loss(logits.graph, labels)
-                + label_loss(logits.local, in_view)
+                + label_loss(logits.local, step.among_candidates(labels))
             )
             for teacher, label in zip(going, labels, strict=True):
                 strays = label > STOP and teacher.random.random() < self._phase.detours
                 teacher.rollout.take(teacher.random.choice(teacher.rollout.now.frontier) if strays else label)
 
-    def _words(self, teachers: Sequence[Teacher]) -> Iterator[Tensor]:
+    def _words(self, teachers: Sequence[Teacher], steps: Steps) -> Iterator[Tensor]:
         """MLM (Eq. 16) at the goal, as a mean over each instruction's masked words."""
         assert self._heads.words
         device = self._heads.words.bias.device
         wanted = token_batch([each.rollout.pieces.ids for each in teachers], device)
         shown, masked = (token_batch(rows, device) for rows in zip(*map(self._masked, teachers), strict=True))
-        for step in self._ends(teachers, shown):
+        for step in _ends(teachers, steps(shown)):
             chosen = masked[step.numbers]
             logits = self._heads.words(self._network, step, chosen).float()
             shares = (chosen / chosen.sum(1, keepdim=True))[chosen]
             yield (cross_entropy(logits, wanted[step.numbers][chosen], reduction="none") * shares).sum()
 
-    def _classes(self, teachers: Sequence[Teacher]) -> Iterator[Tensor]:
+    def _classes(self, teachers: Sequence[Teacher], steps: Steps) -> Iterator[Tensor]:
         """MRC at the goal: the classes of views and objects whose features are zeroed."""
         policy, config = self._network.policy, self._network.config
         heads = (self._heads.view_classes, self._heads.view_classes, self._heads.object_classes)
         widths = (config.view_width, config.view_width, config.object_width)
-        for step in self._ends(teachers):
+        for step in _ends(teachers, steps()):
             going = [teachers[number] for number in step.numbers]
             whole = moved(collate([each.rollout.with_classes() for each in going]), step.state.mask.device)
             groups: tuple[Tokens, ...] = whole[:3]
@@ -84,19 +83,10 @@ class Pretrainer:
                     guessed, true = head(tokens[mask]).float().log_softmax(-1), group.features[mask][:, width:]
                     yield _MASKED_SHARE * kl_div(guessed, true.softmax(-1), reduction="sum")
 
-    def _objects(self, teachers: Sequence[Teacher]) -> Iterator[Tensor]:
+    def _objects(self, teachers: Sequence[Teacher], steps: Steps) -> Iterator[Tensor]:
         """OG (Eq. 18) at the goal."""
-        for step in self._ends(teachers):
+        for step in _ends(teachers, steps()):
             yield object_loss(step.logits(self._network), [teachers[number] for number in step.numbers])
-
-    def _ends(self, teachers: Sequence[Teacher], ids: Tensor | None = None) -> Iterator[Step]:
-        """Each rollout's last step."""
-        for step in roll(self._network, [each.rollout for each in teachers], self._phase.feature_dropout, ids):
-            going = [teachers[number] for number in step.numbers]
-            for teacher in going:
-                teacher.rollout.take(teacher.choice(along_path=True))
-            if rows := [row for row, each in enumerate(going) if each.rollout.ended]:
-                yield step.only(rows)
 
     def _masked(self, teacher: Teacher) -> tuple[list[int], list[bool]]:
         """The ids to show, and which of them to predict: at least one, and never the first or the last."""
@@ -115,15 +105,14 @@ class Pretrainer:
         raise VlnError(f"{self._corpus.config.tokenizer} has no mask token, so set pretraining.mlm=0")
 
 
-def _candidates(step: Step) -> list[list[int]]:
-    """For each row, which node each candidate is; -1 for padding."""
-    return step.topology.candidates.where(step.percept.panorama.candidates.mask, -1).tolist()
-
-
-def _among_candidates(choice: int, nodes: list[int]) -> int:
-    if choice == STOP:
-        return STOP
-    return 1 + nodes.index(choice - 1) if choice - 1 in nodes else NO_LABEL
+def _ends(teachers: Sequence[Teacher], steps: Iterator[Step]) -> Iterator[Step]:
+    """Each rollout's last step."""
+    for step in steps:
+        going = [teachers[number] for number in step.numbers]
+        for teacher in going:
+            teacher.rollout.take(teacher.choice(along_path=True))
+        if rows := [row for row, each in enumerate(going) if each.rollout.ended]:
+            yield step.only(rows)
 
 
 def _hidden(mask: Tensor, teachers: Sequence[Teacher]) -> Tensor:

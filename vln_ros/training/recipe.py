@@ -86,6 +86,15 @@ class Finetuning(Phase):
     entropy_weight: float = Field(default=0.01, ge=0, description="A2C's reward for an undecided policy.")
 
 
+class Clauses(Section):
+    boundary_weight: float = Field(
+        default=1.0, ge=0, description="With `cgip`, of holding the boundaries to the rules'. The paper has 0."
+    )
+    alignment_weight: float = Field(
+        default=1.0, ge=0, description="With `tracking`, of explaining each move by the active clause alone."
+    )
+
+
 class Recipe(Section):
     aim: str = Field(default="", description="The published scores, which are printed beside the run's own.")
     seed: int = Field(default=0, ge=0, lt=2**63, description="Of the weights, the order of episodes and the dropout.")
@@ -114,6 +123,7 @@ class Recipe(Section):
     network: NetworkConfig = NetworkConfig()
     pretraining: Pretraining = Pretraining()
     finetuning: Finetuning = Finetuning()
+    clauses: Clauses = Clauses()
 
     @property
     def learned(self) -> LearnedSettings:

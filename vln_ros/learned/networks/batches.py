@@ -13,6 +13,21 @@ from torch.nn.utils.rnn import pad_sequence
 LOCATION_COLUMNS = 7
 """A direction as sine and cosine of heading and of elevation, then three sizes or distances."""
 
+MOVE_COLUMNS = 5
+"""A hop as 1, its length and its rise, and how far it turns to the left and from straight on. Hops can be summed."""
+
+
+class Move(NamedTuple):
+    """The hop that brought the agent here.
+
+    Attributes:
+        origin: [B] the step at whose place it began, from 1; 0 at the start.
+        geometry: [B, MOVE_COLUMNS], zero at the start.
+    """
+
+    origin: Tensor
+    geometry: Tensor
+
 
 class Tokens(NamedTuple):
     """Things seen from one place.

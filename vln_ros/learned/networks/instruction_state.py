@@ -6,7 +6,7 @@ It knows nothing of DUET. Any backbone that has token states and view features c
     state = updater.begin(tokens, token_mask, clause_starts)
     for views, view_mask in steps:
         state = updater(state, views, view_mask)
-        logits = backbone(state.tokens, views)
+        logits = backbone(state.text, views)
 """
 
 import math
@@ -16,7 +16,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, one_hot, pad
 
+from vln_ros.learned.networks.batches import Move
 from vln_ros.learned.networks.layers import Attention, PostNormLayer, key_bias, mlp, normed_linear, zero_linear
+from vln_ros.learned.networks.tracking import ClauseTracker, Progress
 
 _BOUNDARY_THRESHOLD = 0.5
 _RULE_LOG_ODDS = 2.0
@@ -29,18 +31,23 @@ class State(NamedTuple):
 
     Attributes:
         initial, tokens: [B, L, W] S_0 and S_t.
+        text: [B, L, W] what the backbone reads: S_t, with the tracker's marks if there is one.
         mask: [B, L].
         clauses: [B, K, L] 1 where a token is in a clause, else 0. Gradients pass through it to the boundaries.
         clause_probs: [B, K] (Eq. 13). Before the first step, all on the first clause.
         word_weights: [B, L] (Eq. 12).
+        boundary_log_odds: [B, L - 1] that a clause opens at each token after the first (Eq. 6), if they are learned.
     """
 
     initial: Tensor
     tokens: Tensor
+    text: Tensor
     mask: Tensor
     clauses: Tensor
     clause_probs: Tensor
     word_weights: Tensor
+    progress: Progress
+    boundary_log_odds: Tensor | None = None
 
     @classmethod
     def of(cls, tokens: Tensor, mask: Tensor, starts: Tensor) -> "State":
@@ -48,7 +55,7 @@ class State(NamedTuple):
         clauses = _membership(starts, mask)
         first = one_hot(mask.new_zeros(len(mask), dtype=torch.long), clauses.shape[1]).float()
         even = (clauses / clauses.sum(-1, keepdim=True).clamp(min=1)).sum(1)
-        return cls(tokens, tokens, mask, clauses, first, even)
+        return cls(tokens, tokens, tokens, mask, clauses, first, even, Progress.at_start(first))
 
 
 class BoundaryScorer(nn.Module):
@@ -59,26 +66,26 @@ class BoundaryScorer(nn.Module):
         self.mlp = nn.Sequential(nn.Linear(2 * width + 2, width), nn.GELU(), zero_linear(width, 1))
 
     def forward(self, tokens: Tensor, rule_starts: Tensor) -> Tensor:
-        """[B, L] 1 at each token that opens a clause, else 0, with the gradient of the confidence."""
+        """[B, L - 1] log odds that a clause opens at each token after the first."""
         before, after, rule = tokens[:, :-1], tokens[:, 1:], rule_starts[:, 1:, None].float()
         coherence = cosine_similarity(before, after, dim=-1)[..., None]
         log_odds = self.mlp(torch.cat([before, after, rule, coherence], dim=-1)) + _RULE_LOG_ODDS * (2 * rule - 1)
-        confidence = log_odds[..., 0].sigmoid()
-        return pad(_straight_through(confidence > _BOUNDARY_THRESHOLD, confidence), (1, 0), value=1)
+        return log_odds[..., 0]
 
 
 class ClausePicker(nn.Module):
     """CGIP's sub-instruction picker (Eq. 9 to 13). It reads S_0, so that earlier errors do not bias it."""
 
-    def __init__(self, width: int, heads: int, dropout: float, progress_prior: bool) -> None:
+    def __init__(self, width: int, heads: int, dropout: float, progress_prior: bool, tracking: bool) -> None:
         super().__init__()
         self._progress_prior = progress_prior
         self.attention, self.norm = Attention(width, heads, dropout), nn.LayerNorm(width)
         self.relevance, self.importance = nn.Linear(width, 1), mlp(width, max(width // 4, 1), 1)
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(_INITIAL_SHARPNESS)))
+        self.tracker = ClauseTracker(width) if tracking else None
 
-    def forward(self, state: State, views: Tensor, view_bias: Tensor) -> tuple[Tensor, Tensor]:
-        """The [B, K] distribution over the clauses, and the [B, L] weights of the words in them."""
+    def forward(self, state: State, views: Tensor, view_bias: Tensor, move: Move | None) -> State:
+        """With this step's distribution over the clauses, and the weights of the words in them."""
         attended = self.norm(state.initial + self.attention(state.initial, views, view_bias))
         relevance, importance = self.relevance(attended).mT.sigmoid(), self.importance(attended).mT.float()
         inside = state.clauses.detach() > 0
@@ -86,10 +93,15 @@ class ClausePicker(nn.Module):
         weights = state.clauses * (importance - peak).clamp(max=0).exp()
         weights = weights / (weights.sum(-1, keepdim=True) + ~inside.any(-1, keepdim=True))
         logits = (weights * relevance).sum(-1) * self.log_sharpness.exp()
-        if self._progress_prior:
+        if self.tracker:
+            assert move, "tracking needs the agent's moves"
+            progress = self.tracker(state.progress, weights @ attended, inside.any(-1), move)
+            state, logits = state._replace(progress=progress), progress.log_probs[:, -1]
+        elif self._progress_prior:
             earlier = state.clause_probs
             logits = logits + (earlier + pad(earlier[:, :-1], (1, 0)) + _JUMP_PRIOR).log()
-        return logits.where(inside.any(-1), -math.inf).softmax(-1), weights.sum(1)
+        probs = logits.where(inside.any(-1), -math.inf).softmax(-1)
+        return state._replace(clause_probs=probs, word_weights=weights.sum(1))
 
 
 class TokenRefiner(nn.Module):
@@ -122,6 +134,7 @@ class InstructionUpdater(nn.Module):
         cgip: Off, the whole instruction is one clause.
         fgip: Off, S_t is S_0 with a learned mark on the active clause.
         progress_prior: Favour the last active clause and the next. The paper has no such prior.
+        tracking: In its place, learn when a clause is done. Each step then needs the agent's `move`.
     """
 
     def __init__(
@@ -133,35 +146,50 @@ class InstructionUpdater(nn.Module):
         cgip: bool = True,
         fgip: bool = True,
         progress_prior: bool = False,
+        tracking: bool = False,
         dropout: float = 0.1,
     ) -> None:
         super().__init__()
         self.views = normed_linear(view_width, width)
         self.boundaries = BoundaryScorer(width) if cgip else None
-        self.picker = ClausePicker(width, heads, dropout, progress_prior) if cgip else None
+        self.picker = ClausePicker(width, heads, dropout, progress_prior, tracking) if cgip else None
         self.refiner = TokenRefiner(width, heads, dropout) if fgip else None
         self.mark = None if fgip else nn.Parameter(torch.zeros(width))
 
     def begin(self, tokens: Tensor, mask: Tensor, rule_starts: Tensor) -> State:
         """From [B, L, W] token states, and [B, L] whether the rules (Eq. 4) open a clause at each token."""
-        starts = self.boundaries(tokens, rule_starts) if self.boundaries else torch.zeros_like(mask).float()
-        return State.of(tokens, mask, starts)
+        if not self.boundaries:
+            return State.of(tokens, mask, torch.zeros_like(mask).float())
+        log_odds = self.boundaries(tokens, rule_starts)
+        confidence = log_odds.sigmoid()
+        starts = pad(_straight_through(confidence > _BOUNDARY_THRESHOLD, confidence), (1, 0), value=1)
+        return State.of(tokens, mask, starts)._replace(boundary_log_odds=log_odds)
 
-    def forward(self, state: State, views: Tensor, view_mask: Tensor, uncertainty: Tensor | None = None) -> State:
+    def forward(
+        self,
+        state: State,
+        views: Tensor,
+        view_mask: Tensor,
+        uncertainty: Tensor | None = None,
+        move: Move | None = None,
+    ) -> State:
         """One step, given [B, V, view_width] views. The picker takes [B, V] `uncertainty` off their attention."""
         views, view_bias = self.views(views), key_bias(view_mask)
         if self.picker:
-            probs, weights = self.picker(
-                state, views, view_bias if uncertainty is None else view_bias - uncertainty[:, None]
-            )
-            state = state._replace(clause_probs=probs, word_weights=weights)
+            picker_bias = view_bias if uncertainty is None else view_bias - uncertainty[:, None]
+            state = self.picker(state, views, picker_bias, move)
         probs = state.clause_probs
         routing = _straight_through(one_hot(probs.argmax(-1), probs.shape[1]), probs)  # Eq. 14
         active = (routing[..., None] * state.clauses).sum(1)[..., None]
         if self.refiner:
-            return state._replace(tokens=state.tokens + active * self.refiner(state, views, view_bias))  # Eq. 17, 18
-        assert self.mark is not None
-        return state._replace(tokens=state.initial + active * self.mark)
+            text = tokens = state.tokens + active * self.refiner(state, views, view_bias)  # Eq. 17, 18
+        else:
+            assert self.mark is not None
+            text = tokens = state.initial + active * self.mark
+        if self.picker and self.picker.tracker:
+            clauses = state.clauses.detach()
+            text = tokens + clauses.mT @ self.picker.tracker.mark(probs, clauses.any(-1))
+        return state._replace(tokens=tokens, text=text)
 
 
 def _straight_through(hard: Tensor, soft: Tensor) -> Tensor:

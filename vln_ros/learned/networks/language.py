@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from vln_ros.learned.networks.batches import LOCATION_COLUMNS, Tokens
+from vln_ros.learned.networks.batches import LOCATION_COLUMNS, Move, Tokens
 from vln_ros.learned.networks.config import NetworkConfig
 from vln_ros.learned.networks.encoders import TextEncoder
 from vln_ros.learned.networks.instruction_state import InstructionUpdater, State
@@ -27,6 +27,7 @@ class LanguageNetwork(nn.Module):
                 cgip=switches.cgip,
                 fgip=switches.fgip,
                 progress_prior=switches.progress_prior,
+                tracking=switches.tracking,
                 dropout=config.dropout,
             )
 
@@ -37,8 +38,8 @@ class LanguageNetwork(nn.Module):
             return self.updater.begin(tokens, mask, rule_starts)
         return State.of(tokens, mask, torch.zeros_like(mask).float())
 
-    def forward(self, state: State, views: Tokens) -> State:
+    def forward(self, state: State, views: Tokens, move: Move) -> State:
         if not self.updater:
             return state
         uncertainty = views.uncertainty[..., _SEMANTIC] if self._switches.view_doubt else None
-        return self.updater(state, torch.cat([views.features, views.locations], dim=-1), views.mask, uncertainty)
+        return self.updater(state, torch.cat([views.features, views.locations], dim=-1), views.mask, uncertainty, move)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -14,7 +14,7 @@ from vln_ros.learned.checkpoint import Network
 from vln_ros.learned.networks.batches import Panorama, Tokens, Topology, collate, moved, picked
 from vln_ros.learned.networks.instruction_state import State
 from vln_ros.learned.networks.policy import Logits, Percept
-from vln_ros.training.rollouts.episode import Rollout
+from vln_ros.training.rollouts.episode import NO_LABEL, STOP, Rollout
 
 
 class Step(NamedTuple):
@@ -34,7 +34,21 @@ class Step(NamedTuple):
         return Step([self.numbers[row] for row in rows], *tensors)
 
     def logits(self, network: Network) -> Logits:
-        return network.policy(self.percept, self.topology, self.state.tokens, self.state.mask)
+        return network.policy(self.percept, self.topology, self.state.text, self.state.mask)
+
+    def among_candidates(self, choices: Sequence[int]) -> list[int]:
+        """Each row's choice as `Logits.local` numbers it, or `NO_LABEL` for a node that is no candidate."""
+        rows = self.topology.candidates.where(self.percept.panorama.candidates.mask, -1).tolist()
+        return [
+            STOP if choice == STOP else 1 + nodes.index(choice - 1) if choice - 1 in nodes else NO_LABEL
+            for choice, nodes in zip(choices, rows, strict=True)
+        ]
+
+
+class Steps(Protocol):
+    """`roll`, given all but its `ids`."""
+
+    def __call__(self, ids: Tensor | None = None) -> Iterator[Step]: ...
 
 
 def token_batch(rows: Sequence[Sequence[int]], device: torch.device) -> Tensor:
@@ -58,8 +72,9 @@ def roll(
     sightings: list[Tensor] = []
     while numbers:
         situations = [rollouts[number].look() for number in numbers]
-        if views := [each.views for each in situations if each.views]:
-            state = network.language(state, _dropped(moved(collate(views), device), feature_dropout))
+        if percepts := [each.percepts for each in situations if each.percepts]:
+            views, move = (moved(collate(each), device) for each in zip(*percepts, strict=True))
+            state = network.language(state, _dropped(views, feature_dropout), move)
         panorama = moved(collate([each.panorama for each in situations]), device)
         percept = network.policy.perceive(_thinned(panorama, feature_dropout))
         sightings.append(percept.sightings)

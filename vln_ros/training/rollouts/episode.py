@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 
 from sim_bridge.benchmarks.datasets.episodes import Episode, Prediction
-from vln_ros.core.geometry import Array
+from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.types import NodeStatus, Waypoint, World
 from vln_ros.learned.inputs import StepInputs
 from vln_ros.learned.memory import Layout, SightingMemory
-from vln_ros.learned.networks.batches import Panorama, Tokens
+from vln_ros.learned.moves import last_move
+from vln_ros.learned.networks.batches import Move, Panorama, Tokens
 from vln_ros.training.corpus import Corpus
 
 STOP = 0
 """A choice is this, or one more than a node's index in `Situation.options`, as in `Logits.actions`."""
+NO_LABEL = -100
+"""In place of a choice. It is what torch's cross-entropy ignores."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +22,7 @@ class Situation:
     """The network's inputs at one step. They follow from the start and the way taken, whatever the instruction.
 
     Attributes:
-        views: For S-EGIU, if the network has it.
+        percepts: The views and the last move, for S-EGIU if the network has it.
         options: The graph's nodes.
         frontier: The choices other than STOP.
         objects: The id of each, and its [3] offset from the camera, in the order of `Logits.objects`.
@@ -27,7 +30,7 @@ class Situation:
 
     viewpoint: str
     panorama: Panorama
-    views: Tokens | None
+    percepts: tuple[Tokens, Move] | None
     layout: Layout
     options: list[str]
     frontier: list[int]
@@ -52,6 +55,7 @@ class Rollout:
         self._origin, self._walked = (episode.scan, self._trial.walk.view), 0
         self.graph, self.pieces = self._trial.walk.graph, corpus.pieces(episode.instruction or episode.token_ids)
         self.way, self.ended = [episode.start], False
+        self._poses: list[Pose] = []
 
     def look(self) -> Situation:
         key, known = (*self._origin, *self.way), self._corpus.situations
@@ -90,7 +94,7 @@ class Rollout:
         return Situation(
             viewpoint=seen.place,
             panorama=inputs.panorama(memory.tilt_rad),
-            views=inputs.views() if config.switches.updates_instruction else None,
+            percepts=(inputs.views(), last_move(self._poses)) if config.switches.updates_instruction else None,
             layout=layout,
             options=options,
             frontier=[n for n, name in enumerate(options, 1) if memory.nodes[name].status is NodeStatus.FRONTIER],
@@ -101,6 +105,7 @@ class Rollout:
         for node in self.way[self._walked :]:
             route = self._go(node) if self._walked else ()
             seen = self._trial.observe(0, self._walked)
+            self._poses.append(seen.pose)
             self._memory.arrive(seen, route)
             self._seen, self._walked = self._memory.extend(seen), self._walked + 1
         return self._seen

@@ -12,10 +12,7 @@ from sim_bridge.benchmarks.datasets.episodes import Benchmark, Episode, Goal
 from sim_bridge.benchmarks.scoring.metrics import SUCCESS_RADIUS_M
 from sim_bridge.matterport.views import view_rotation
 from vln_ros.training.corpus import Corpus
-from vln_ros.training.rollouts.episode import STOP, Rollout
-
-NO_LABEL = -100
-"""What torch's cross-entropy ignores."""
+from vln_ros.training.rollouts.episode import NO_LABEL, STOP, Rollout
 
 _ONWARDS = 1 + 1e-6  # Of two nodes on one shortest path, this favours the farther, so a path is not cut short by a tie.
 _SAME_OBJECT_RAD = math.radians(15)
@@ -56,6 +53,10 @@ class Teacher:
     @property
     def arrived(self) -> bool:
         return self.rollout.way[-1] == self.path[-1]
+
+    @property
+    def is_on_path(self) -> bool:
+        return self.rollout.way[-1] in self.path
 
     @property
     def remaining_m(self) -> float:
