@@ -46,6 +46,7 @@ class LearnedPolicy:
     def __init__(self, checkpoint: Checkpoint, settings: LearnedSettings, limits: PolicySettings, device: str) -> None:
         self._config, self._settings, self._limits, self._device = checkpoint.config, settings, limits, device
         self._network, self.reads_value_map = checkpoint.policy(self._device), self._config.switches.reads_map
+        self.reads_panorama = self._config.switches.uncertainty_panorama
         self.reset()
 
     def reset(self, known: ScoredGraph | None = None) -> None:

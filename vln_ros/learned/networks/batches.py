@@ -20,7 +20,9 @@ class Tokens(NamedTuple):
     Attributes:
         features: [B, N, the encoder's width].
         locations: [B, N, 7] direction from the camera, then height, width and area as shares of a frame.
-        uncertainty: [B, N, 3] geometric, semantic and appearance, seen in that direction.
+        uncertainty: [B, N, 3] geometric, semantic and appearance, of the value map's Gaussians in that direction.
+            In a `Panorama` with `uncertainty_panorama` on, 4 more columns follow: the same three as the map renders
+            them, and the share of the direction that is empty.
         mask: [B, N].
     """
 
