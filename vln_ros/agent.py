@@ -107,9 +107,8 @@ class Agent:
         """Decide what to do from here. A graph world supplies `place` and `candidates`."""
         if stop := self.answer(pose):
             return StepRecord.unseen(pose, self._plan, self.policy.graph(), stop)
-        world = self.perception.observe(
-            self._episode, self._step, pose, place, candidates, None, self.policy.reads_value_map, self._to_examine
-        )
+        wanted = self.policy.reads_value_map, self._to_examine, self.policy.reads_panorama
+        world = self.perception.observe(self._episode, self._step, pose, place, candidates, None, *wanted)
         state = self.language.update(world, self.policy.statuses)
         decision = explained(self.policy.decide(world, state), state, self.policy.graph())
         self._step, self._to_examine = self._step + 1, state.to_examine

@@ -13,16 +13,19 @@ def fitted(job: Job, settings: Settings) -> Settings:
         return settings
     from vln_ros.learned.loading import read_checkpoint  # Here, so that the baselines start without torch.
 
-    config = read_checkpoint(Path(settings.checkpoint).expanduser(), settings.learned).config
-    changes: dict[str, object] = {"learned.use": config.switches.model_dump()}
+    path, learned = Path(settings.checkpoint).expanduser(), settings.learned
+    config = read_checkpoint(path, learned.changed({"attach": False})).config
+    use = (learned.use if learned.attach else config.switches).model_dump()
+    if (panoramas := job.panoramas(settings)) and not panoramas.exists():  # An untrained addition can do without.
+        use["uncertainty_panorama"] = config.switches.uncertainty_panorama
+    changes: dict[str, object] = {"learned.use": use}
     if job.scans and config.encoder == settings.learned.assumed_encoder and not settings.benchmark.classifier:
         changes["benchmark.classifier"] = config.encoder
     if job.benchmark.has_objects and not config.object_width:
         raise VlnError(f"{settings.checkpoint}: has no head to choose objects with, which {job.benchmark.value} needs")
-    needs_maps = config.switches.needs_map and not settings.learned.attach
-    if needs_maps and job.features and not job.value_maps:
+    if config.switches.needs_map and job.features and not job.value_maps:
         raise VlnError(
             f"{settings.checkpoint}: reads value maps, but no value_maps.hdf5 lies beside {job.features}; "
-            "`vln features` makes it, or switch off learned.use.value_map and learned.use.uncertainty_panorama"
+            "`vln features` makes it, or switch off learned.use.value_map and learned.use.sampled_uncertainty"
         )
     return settings.changed(changes)

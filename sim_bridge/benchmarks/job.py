@@ -74,9 +74,15 @@ class Job(Record):
             encoder = settings.benchmark.classifier or settings.models.encoder
         return settings.changed({"learned.task": self.benchmark.value, "models.encoder": encoder})
 
+    def panoramas(self, settings: Settings) -> Path | None:
+        """For a learned agent that reads them, where `vln features` writes them: beside the view features."""
+        reads = self.agent == "learned" and settings.learned.use.uncertainty_panorama
+        return self.features.with_name("uncertainty.hdf5") if self.features and reads else None
+
     def needs_depth(self, settings: Settings) -> bool:
         """Whether a map is built from the skyboxes."""
-        maps = settings.learned.use.reads_map or settings.benchmark.survey_features
+        use = settings.learned.use
+        maps = use.reads_map or use.uncertainty_panorama or settings.benchmark.survey_features
         return self.perceives or (self.agent == "learned" and maps)
 
     def read_split(self) -> Split:
@@ -87,7 +93,7 @@ class Job(Record):
 
     def recipe(self, settings: Settings) -> dict[str, Any]:
         """All that a prediction depends on. A file counts by its content, and a folder by its place."""
-        paths = {name: getattr(self, name) for name in _INPUTS}
+        paths = {name: getattr(self, name) for name in _INPUTS} | {"panoramas": self.panoramas(settings)}
         paths["checkpoint"] = Path(settings.checkpoint).expanduser() if settings.checkpoint else None
         return {
             "run": [self.benchmark.value, self.agent],

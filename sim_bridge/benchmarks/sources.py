@@ -24,7 +24,13 @@ def check_sources(job: Job, split: Split, settings: Settings) -> None:
     places = _within_reach(split)
     if job.scans:
         check_skyboxes(job.scans, places, job.needs_depth(settings), job.listing)
-    for path, read in ((job.features, FeatureFile.views), (job.value_maps, FeatureFile.value_map)):
+    if (panoramas := job.panoramas(settings)) and not panoramas.exists():
+        raise VlnError(
+            f"the network reads uncertainty panoramas, but no {panoramas.name} lies beside {job.features}; "
+            "`vln features` makes it, or switch off uncertainty_panorama"
+        )
+    maps = (job.value_maps, FeatureFile.value_map), (panoramas, FeatureFile.panorama)
+    for path, read in ((job.features, FeatureFile.views), *maps):
         if path:
             _check_rows(FeatureFile(path), read, places, job.listing)
     if job.object_features:

@@ -3,8 +3,6 @@
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-import numpy as np
-
 from sim_bridge.benchmarks.datasets.boxes import Boxes
 from sim_bridge.benchmarks.viewpoints.camera import ViewCamera
 from sim_bridge.benchmarks.viewpoints.objects import BoxedObjects, Embed, whole_images
@@ -17,7 +15,6 @@ from sim_bridge.matterport.views import (
     VIEW_COUNT,
     VIEW_ELEVATIONS_RAD,
     VIEW_HEADINGS_RAD,
-    heading_to_yaw,
     view_offsets,
 )
 from sim_bridge.settings import Settings
@@ -25,7 +22,6 @@ from vln_ros.core.device import resolve_device
 from vln_ros.core.geometry import Array
 from vln_ros.models.loading import load_image_encoder, load_segmenter
 from vln_ros.models.protocols import ImageEncoder
-from vln_ros.perception.gaussians.map import KINDS
 from vln_ros.perception.semantic_map import SemanticMap
 
 _CACHED_VIEWPOINTS = 400  # The largest scan has 349, and runs go scan by scan.
@@ -41,6 +37,7 @@ class Extractor:
         self.objects = BoxedObjects(boxes, graphs, Skyboxes(scans), lambda images: self._embed(images)).objects
         self.views = lru_cache(_CACHED_VIEWPOINTS)(self._views)
         self.value_map = lru_cache(_CACHED_VIEWPOINTS)(lambda *place: self._mapped(*place).in_world())
+        self.panorama = lru_cache(_CACHED_VIEWPOINTS)(self._panorama)
         self._survey_features = lru_cache(1)(self._map_afresh)
 
     @cached_property
@@ -91,9 +88,7 @@ class Extractor:
         return StoredMap.of(self._map.gaussians.value_map(base, limits.value_map_radius_m, limits.value_map_rows), base)
 
     def _panorama(self, scan: str, viewpoint: str) -> Array:
-        """[3, H, 2H] of the map last made, from 0 to 1 and NaN where it is empty, with heading 0 in the middle."""
-        graph, gaussians = self._graphs[scan], self._map.gaussians
-        centre, width = graph.sensed_positions[graph.index[viewpoint]], self._settings.benchmark.panorama_width_px
-        view = gaussians.render_panorama(centre, heading_to_yaw(0.0), width)
-        panorama = np.stack([gaussians.normalised(kind, getattr(view, kind)) for kind in KINDS])
-        return np.where(view.depth_m > 0, panorama, np.nan).astype(np.float16)
+        """This viewpoint's map, rendered as perception would."""
+        self._survey_features(scan, viewpoint)
+        graph, width = self._graphs[scan], self._settings.benchmark.panorama_width_px
+        return self._map.gaussians.uncertainty_panorama(graph.sensed_positions[graph.index[viewpoint]], width)

@@ -74,7 +74,7 @@ class ObjectRows:
 
 
 class FeatureFile:
-    """A file of view features, object features or value maps, read one viewpoint at a time.
+    """A file of view features, object features, value maps or uncertainty panoramas, read one viewpoint at a time.
 
     Attributes:
         encoder: The model that made it; empty if the file does not say.
@@ -137,11 +137,23 @@ class FeatureFile:
             raise VlnError(f"{self.path}: {key} is not a value map; `vln features` writes them to value_maps.hdf5")
         return StoredMap(rows, origin).in_world()
 
-    def _rows(self, key: str) -> Array:
+    def panorama(self, scan: str, viewpoint: str) -> Array:
+        """[3, H, 2H] float16, as `World.uncertainty_panorama`."""
+        key = f"{scan}_{viewpoint}"
+        images = self._array(key)
+        is_shaped = images.ndim == 3 and images.size and images.shape[:2] == (3, images.shape[2] // 2)
+        if not is_shaped or (images < 0).any() or (images > 1).any():
+            raise VlnError(f"{self.path}: {key} is not an uncertainty panorama, which is [3, H, 2H] from 0 to 1")
+        return images.astype(np.float16)
+
+    def _array(self, key: str) -> Array:
         try:
-            rows = np.asarray(self._file[key], np.float32)
+            return np.asarray(self._file[key], np.float32)
         except (KeyError, OSError, TypeError, ValueError) as error:
             raise VlnError(f"{self.path}: cannot read {key}: {first_line(error)}") from None
+
+    def _rows(self, key: str) -> Array:
+        rows = self._array(key)
         if rows.ndim != 2 or not np.isfinite(rows).all():
             raise VlnError(f"{self.path}: {key} is not a table of finite numbers")
         return rows

@@ -82,6 +82,7 @@ def robot_world():
                 for n in range(objects)
             ),
             value_map=rows,
+            uncertainty_panorama=random.uniform(0, 0.5, (3, 8, 16)).astype(np.float16),
         )
 
     return build

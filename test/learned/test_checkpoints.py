@@ -152,8 +152,8 @@ def test_our_file_refuses_what_does_not_fit_it(small_network, tmp_path):
         read_checkpoint(path, FOUR_HEADS)
     with safe_open(path, "pt") as file:
         about = file.metadata()
-    save_file(dict(checkpoint.weights), tmp_path / "later", about | {"vln_ros.format": "2"})
-    with pytest.raises(VlnError, match="has format 2"):
+    save_file(dict(checkpoint.weights), tmp_path / "later", about | {"vln_ros.format": "3"})
+    with pytest.raises(VlnError, match="has format 3"):
         read_checkpoint(tmp_path / "later", LearnedSettings())
     save_file({key: w for key, w in checkpoint.weights.items() if key != "language.text.modality"}, path, about)
     with pytest.raises(VlnError, match=r"lacks language\.text\.modality"):

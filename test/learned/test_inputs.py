@@ -53,6 +53,8 @@ def test_the_inputs_do_not_depend_on_the_world_frame(robot_world, x, y, yaw, z):
     moved_rows[:, [7, 8, 9, 6]] = turned.as_quat()
     objects = tuple(replace(each, position=transform_points(pose.matrix(), each.position)) for each in seen.instances)
     moved = replace(robot_world(pose), instances=objects, value_map=moved_rows)
+    even = np.full((3, 8, 16), 0.5)
+    seen, moved = (replace(each, uncertainty_panorama=even) for each in (seen, moved))
 
     panoramas = (StepInputs(each, CONFIG, SETTINGS).panorama(0.0) for each in (replace(seen, value_map=rows), moved))
     torch.testing.assert_close(*panoramas, rtol=0, atol=1e-4)

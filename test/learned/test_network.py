@@ -91,7 +91,8 @@ def test_gradients_reach_every_new_part_once_its_output_has_left_zero(small_netw
     updater, policy = network.language.updater, network.policy
     parts = [updater.boundaries.mlp[0], updater.picker.attention.query, updater.picker.relevance]
     parts += [updater.picker.importance[0], updater.refiner.gate[0], policy.value_map.projection[0]]
-    for part in [*parts, policy.value_map.salience, policy.panorama.uncertainty, network.language.text.words]:
+    parts += [policy.panorama.uncertainty, policy.panorama.rendered]
+    for part in [*parts, policy.value_map.salience, network.language.text.words]:
         assert part.weight.grad.abs().max() > 1e-9, part
     assert updater.picker.log_sharpness.grad != 0
 
@@ -118,7 +119,7 @@ def with_columns_doubled(episodes, columns):
         ([19], ["appearance"]),
         ([11, 12, 13, 14, 15, 16], ["gaussians"]),
         ([11, 12, 13, 14, 15, 16], ["value_map"]),
-        ([17, 18, 19], ["value_map", "view_doubt", "uncertainty_panorama"]),
+        ([17, 18, 19], ["value_map", "view_doubt", "sampled_uncertainty"]),
     ],
 )
 def test_a_switch_blinds_the_network_to_its_columns(small_network, episodes, columns, off):
@@ -134,7 +135,11 @@ def test_a_switch_blinds_the_network_to_its_columns(small_network, episodes, col
 def test_the_uncertainty_scale_multiplies_the_three_uncertainties(small_network, episodes):
     network = small_network()
     scaled = roll_out(network, episodes, LearnedSettings(uncertainty_scale=2))[0]
-    torch.testing.assert_close(scaled, roll_out(network, with_columns_doubled(episodes, [17, 18, 19]))[0])
+    doubled = [
+        (*text, [replace(each, uncertainty_panorama=2 * each.uncertainty_panorama) for each in seen])
+        for *text, seen in with_columns_doubled(episodes, [17, 18, 19])
+    ]
+    torch.testing.assert_close(scaled, roll_out(network, doubled)[0])
 
 
 def test_a_candidate_pools_only_the_gaussians_that_lie_its_way(small_network, robot_world):

@@ -23,7 +23,8 @@ class ObserverWithMap(FeatureObserver):
     def observe(self, episode, step, walk):
         rows = np.random.default_rng(step).uniform(0, 1, (64, 20)).astype(np.float32)
         rows[:, :3] = walk.pose.position + 6 * rows[:, :3] - 3
-        return replace(super().observe(episode, step, walk), value_map=rows, camera_height_m=walk.graph.camera_height_m)
+        seen = replace(super().observe(episode, step, walk), uncertainty_panorama=np.full((3, 8, 16), 0.5))
+        return replace(seen, value_map=rows, camera_height_m=walk.graph.camera_height_m)
 
 
 class Recorder(LearnedPolicy):

@@ -65,7 +65,10 @@ def dataset(exported, tmp_path_factory):
             (folder / f"{name}_{split}.json").write_text(json.dumps(list(map(convert, items))))
     graphs = Connectivity(folder / "connectivity")
     boxes = read_boxes(folder / "BBox", graphs.scans())
-    files = {name: h5py.File(folder / f"{name}.hdf5", "w") for name in ("views", "objects", "value_maps")}
+    files = {
+        name: h5py.File(folder / f"{name}.hdf5", "w") for name in ("views", "objects", "value_maps", "uncertainty")
+    }
+    shades = np.random.default_rng(1)
     for scan in graphs.scans():
         for viewpoint, number in graphs[scan].index.items():
             ids = ("0", *sorted(boxes.get((scan, viewpoint), {}).keys() - {"0"}))
@@ -79,6 +82,7 @@ def dataset(exported, tmp_path_factory):
             }
             key = f"{scan}_{viewpoint}"
             files["views"][key] = random.normal(size=(36, VIEW_WIDTH + CLASSES))
+            files["uncertainty"][key] = shades.uniform(0, 1, (3, 8, 16)).astype(np.float16)
             for name, entry in entries.items():
                 files[name].create_dataset(key, data=entry.data).attrs.update(entry.attributes)
     for file in files.values():

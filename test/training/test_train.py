@@ -185,7 +185,7 @@ def test_the_features_name_the_checkpoints_encoder(recipe, train, dataset, tmp_p
         file.attrs["encoder"] = "some/encoder"
     recipe = recipe(changes={"pretraining.steps": 1, "data.val_episodes": 1})
     named = recipe.changed({"data.features": str(views)})
-    assert "no value_maps.hdf5" in train(named.changed(ALL_ADDITIONS), "maps", fails=True)
+    assert "no value_maps.hdf5" in train(named.changed({"network.switches.value_map": True}), "maps", fails=True)
     train(named, "named")
     assert Checkpoint.read(tmp_path / "named/best.safetensors").config.encoder == "some/encoder"
     train(recipe, "other")

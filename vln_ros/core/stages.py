@@ -34,6 +34,7 @@ class Language(Protocol):
 
 class Policy(Protocol):
     reads_value_map: bool
+    reads_panorama: bool
 
     @property
     def statuses(self) -> tuple[SubgoalStatus, ...]: ...

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from vln_ros.core.errors import VlnError, first_line
 from vln_ros.core.files import replacing
+from vln_ros.learned.metadata import Metadata, Trained
 from vln_ros.learned.networks.config import NetworkConfig
 from vln_ros.learned.networks.language import LanguageNetwork
 from vln_ros.learned.networks.policy import PolicyNetwork
 from vln_ros.learned.settings import Switches
 
-FORMAT = "1"
-_FORMAT_KEY, _CONFIG_KEY = "vln_ros.format", "vln_ros.config"
 _KEYS_NAMED = 5
 
 Part = TypeVar("Part", LanguageNetwork, PolicyNetwork)
@@ -63,31 +61,26 @@ class Checkpoint:
 
     config: NetworkConfig
     weights: Mapping[str, Tensor]
+    trained: Trained = field(default_factory=dict)
 
     @classmethod
-    def of(cls, network: Network) -> Checkpoint:
-        return cls(network.config, network.state_dict())
+    def of(cls, network: Network, trained: Trained | None = None) -> Checkpoint:
+        return cls(network.config, network.state_dict(), trained or {})
 
     @classmethod
     def read(cls, path: Path) -> Checkpoint:
+        about = Metadata.read(path)
         try:
-            with safe_open(path, "pt") as file:
-                about, keys = file.metadata() or {}, file.keys()
-                if _FORMAT_KEY not in about:
-                    raise VlnError("is a safetensors file, but not a checkpoint of this package")
-                if about[_FORMAT_KEY] != FORMAT:
-                    raise VlnError(f"has format {about[_FORMAT_KEY]}, and this version reads format {FORMAT}")
-                config = NetworkConfig().changed(json.loads(about[_CONFIG_KEY]))
-                weights = {key: file.get_tensor(key) for key in keys}
-            check_weights(weights, weight_shapes(config))
-        except (SafetensorError, OSError, KeyError, json.JSONDecodeError) as error:
+            weights = load_file(path)
+            check_weights(weights, weight_shapes(about.config))
+        except (SafetensorError, OSError) as error:
             raise VlnError(f"{path}: not a readable checkpoint: {first_line(error)}") from None
         except VlnError as error:
             raise VlnError(f"{path}: {error}") from None
-        return cls(config, weights)
+        return cls(about.config, weights, about.trained)
 
     def write(self, path: Path) -> None:
-        about = {_FORMAT_KEY: FORMAT, _CONFIG_KEY: self.config.model_dump_json()}
+        about = Metadata(self.config, self.trained).texts()
         with replacing(path) as partial:
             save_file({key: _copy(weight, "cpu") for key, weight in self.weights.items()}, partial, about)
 
@@ -101,7 +94,7 @@ class Checkpoint:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)
             weights = {**Network(config.model_copy(update=bare)).state_dict(), **self.weights}
-        return Checkpoint(config, {key: weights[key] for key in weight_shapes(config)})
+        return Checkpoint(config, {key: weights[key] for key in weight_shapes(config)}, self.trained)
 
     def language(self, device: str = "cpu") -> LanguageNetwork:
         return self._part(LanguageNetwork, "language.", device)

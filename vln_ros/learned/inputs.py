@@ -13,7 +13,7 @@ from torch import Tensor
 
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array, wrap_angle
-from vln_ros.core.types import World
+from vln_ros.core.types import PANORAMA_YAW_RAD, World
 from vln_ros.learned.networks.batches import Panorama, Tokens
 from vln_ros.learned.networks.config import NetworkConfig
 from vln_ros.learned.settings import LearnedSettings
@@ -47,8 +47,29 @@ def locations(turns_rad: Array, elevations_rad: Array, extents: Array | float = 
     return np.column_stack([*angles, np.broadcast_to(extents, (len(turns_rad), 3))])
 
 
+def pool_panorama(panorama: Array, yaw_rad: float) -> Array:
+    """A `World.uncertainty_panorama` by DUET's directions, for an agent that faces a yaw.
+
+    A direction is the 30 by 30 degrees round its centre. A pixel counts by the solid angle that it has in there.
+
+    Returns:
+        [36, 4] each uncertainty's mean over the part that the map fills, and then the share that it leaves empty.
+    """
+    height, width = panorama.shape[1:]
+    half_rad, pixel_rad = VIEW_STEP_RAD / 2, math.tau / width
+    turns_rad = yaw_rad - PANORAMA_YAW_RAD + (np.arange(width) + 0.5) * pixel_rad - math.pi
+    apart_rad = abs(wrap_angle(turns_rad - _TURNS_RAD[:12, None]))
+    columns = (half_rad + pixel_rad / 2 - apart_rad).clip(0, pixel_rad)
+    edges_rad, levels_rad = np.linspace(math.pi / 2, -math.pi / 2, height + 1), _ELEVATIONS_RAD[::12, None]
+    rows = -np.diff(np.sin(edges_rad.clip(levels_rad - half_rad, levels_rad + half_rad)))
+    empty = np.isnan(panorama).any(axis=0)
+    layers = np.stack([*np.where(empty, 0.0, panorama), empty, ~empty]).astype(float)
+    *sums, unfilled, filled = (rows @ layers @ columns.T).reshape(len(layers), 36)
+    return np.column_stack([*(sums / filled.clip(min=1e-9)), unfilled / (filled + unfilled)])
+
+
 class StepInputs:
-    """An world seen through DUET's 36 directions, of which the first lies straight ahead and 30 degrees down.
+    """A world seen through DUET's 36 directions, of which the first lies straight ahead and 30 degrees down.
 
     Each direction takes the nearest view. One that no view covers gives no token.
 
@@ -68,16 +89,12 @@ class StepInputs:
         self._seen = (np.maximum(across, above) <= np.maximum(fovs, VIEW_STEP_RAD)[:, None] / 2 + _TIE_RAD).any(axis=0)
         self._seen[np.hypot(across, above).min(axis=0).argmin()] = True  # Even a camera that faces the floor gives one.
         self._rows = world.value_map if config.switches.reads_map else world.value_map[:0]
-        self._uncertainty = self._uncertainty_panorama()
+        self._sampled = self._sampled_uncertainty()
         self.objects = self._near_objects() if config.object_width else []
 
-    def views(self, tilt_rad: float = 0.0, without: Array | None = None) -> Tokens:
-        """One token for each direction that was seen, but for those numbered in `without`; or one for each sector."""
-        if self._config.view_sectors:
-            return self._sectors(tilt_rad)
-        shown = np.setdiff1d(np.flatnonzero(self._seen), [] if without is None else without)
-        where = locations(_TURNS_RAD[shown], _ELEVATIONS_RAD[shown] - tilt_rad)
-        return _tokens(self._features[self._source[shown]], where, self._uncertainty[shown])
+    def views(self) -> Tokens:
+        """The language stage's input: one token for each direction that was seen, or for each sector."""
+        return self._view_tokens(0.0, self._sampled, without=np.empty(0, int))
 
     def panorama(self, tilt_rad: float) -> Panorama:
         """The policy's input, for an agent that looks `tilt_rad` above the level."""
@@ -87,15 +104,26 @@ class StepInputs:
         views = np.array([each.view for each in candidates], int)
         # Midway between two directions, a candidate takes the one that has its own view.
         taken = (np.hypot(*_gaps(turns, elevations)) - _TIE_RAD * (self._source == views[:, None])).argmin(axis=1)
+        uncertainty = self._sampled
+        if self._config.switches.uncertainty_panorama:
+            uncertainty = np.hstack([uncertainty, self._rendered_uncertainty()])
         return Panorama(
-            _tokens(self._features[views], locations(turns, elevations - tilt_rad), self._uncertainty[taken]),
-            self.views(tilt_rad, without=taken),
-            self._object_tokens(tilt_rad),
+            _tokens(self._features[views], locations(turns, elevations - tilt_rad), uncertainty[taken]),
+            self._view_tokens(tilt_rad, uncertainty, without=taken),
+            self._object_tokens(tilt_rad, uncertainty),
             batch_of_one(self._agent_gaussians()),
             torch.ones(1, len(self._rows), dtype=torch.bool),
         )
 
-    def _sectors(self, tilt_rad: float) -> Tokens:
+    def _view_tokens(self, tilt_rad: float, uncertainty: Array, without: Array) -> Tokens:
+        """Sectors hold every direction that was seen. Single directions leave out those numbered in `without`."""
+        if self._config.view_sectors:
+            return self._sectors(tilt_rad, uncertainty)
+        shown = np.setdiff1d(np.flatnonzero(self._seen), without)
+        where = locations(_TURNS_RAD[shown], _ELEVATIONS_RAD[shown] - tilt_rad)
+        return _tokens(self._features[self._source[shown]], where, uncertainty[shown])
+
+    def _sectors(self, tilt_rad: float, uncertainty: Array) -> Tokens:
         """The mean of the directions seen in each of several equal sectors, of which the first lies ahead."""
         count = self._config.view_sectors
         turns = np.arange(count) * math.tau / count
@@ -103,14 +131,14 @@ class StepInputs:
         seen = inside.any(axis=1)
         shares = inside[seen] / inside[seen].sum(axis=1, keepdims=True)
         where = locations(turns[seen], np.full(len(shares), -tilt_rad))
-        return _tokens(shares @ self._features[self._source], where, shares @ self._uncertainty)
+        return _tokens(shares @ self._features[self._source], where, shares @ uncertainty)
 
     def _near_objects(self) -> list[int]:
         ranges_m = [math.dist(each.position, self._camera) for each in self._world.instances]
         near = sorted((n for n, range_m in enumerate(ranges_m) if range_m <= _OBJECT_RANGE_M), key=ranges_m.__getitem__)
         return sorted(near if self._world.place else near[:_ROBOT_OBJECTS])
 
-    def _object_tokens(self, tilt_rad: float) -> Tokens:
+    def _object_tokens(self, tilt_rad: float, uncertainty: Array) -> Tokens:
         objects = [self._world.instances[index] for index in self.objects]
         offsets = np.reshape([each.position for each in objects], (-1, 3)) - self._camera
         turns, elevations = bearings(offsets, self._world.pose.yaw)
@@ -122,18 +150,25 @@ class StepInputs:
         return _tokens(
             _columns([each.feature for each in objects], self._config.object_width, "object"),
             locations(turns, elevations - tilt_rad, np.column_stack([shares, shares.prod(axis=1)])),
-            self._uncertainty[_direction_numbers(turns, elevations)],
+            uncertainty[_direction_numbers(turns, elevations)],
         )
+
+    def _scales(self) -> Array:
+        """[3] what multiplies each kind of uncertainty; zero for one that is switched off."""
+        switches = self._config.switches
+        return self._settings.uncertainty_scale * np.array([switches.geometric, switches.semantic, switches.appearance])
 
     def _scaled_uncertainty(self) -> Array:
-        """[N, 3] of each Gaussian, compressed to a few units; zero for a kind that is switched off."""
-        switches = self._config.switches
-        scale = self._settings.uncertainty_scale * np.array(
-            [switches.geometric, switches.semantic, switches.appearance]
-        )
-        return np.log1p(self._rows[:, 17:].clip(min=0) * scale / _UNCERTAINTY_UNITS)
+        """[N, 3] of each Gaussian, compressed to a few units."""
+        return np.log1p(self._rows[:, 17:].clip(min=0) * self._scales() / _UNCERTAINTY_UNITS)
 
-    def _uncertainty_panorama(self) -> Array:
+    def _rendered_uncertainty(self) -> Array:
+        """[36, 4] (Gaussian map paper, Table 13). The empty share is scaled as geometric uncertainty is."""
+        if self._world.uncertainty_panorama is None:
+            raise VlnError("the network reads an uncertainty panorama, and the observation has none")
+        return pool_panorama(self._world.uncertainty_panorama, self._world.pose.yaw) * self._scales()[[0, 1, 2, 0]]
+
+    def _sampled_uncertainty(self) -> Array:
         """[36, 3] the mean in each direction, in which a Gaussian counts by how much of the picture it fills."""
         offsets = self._rows[:, :3] - self._camera
         directions = _direction_numbers(*bearings(offsets, self._world.pose.yaw))

@@ -17,13 +17,21 @@ class Switches(Section):
     cgip: bool = Field(default=True, description="S-EGIU picks an active clause. Off, the whole instruction is active.")
     fgip: bool = Field(default=True, description="S-EGIU refines the active tokens by what is in view.")
     progress_prior: bool = Field(default=True, description="CGIP favours the last active clause and the next one.")
+    tracking: bool = Field(
+        default=True, description="In place of that prior, CGIP learns when a clause is done, from the agent's moves."
+    )
     view_doubt: bool = Field(default=True, description="CGIP gives less say to views of high semantic uncertainty.")
     value_map: bool = Field(default=True, description="The value-map branch scores the candidates too.")
     gaussians: bool = Field(default=True, description="That branch reads the Gaussians' own 17 numbers.")
     geometric: bool = Field(default=True, description="The networks read geometric uncertainty.")
     semantic: bool = Field(default=True, description="The networks read semantic uncertainty.")
     appearance: bool = Field(default=True, description="The networks read appearance uncertainty.")
-    uncertainty_panorama: bool = Field(default=True, description="Each view's token gains the uncertainty seen in it.")
+    uncertainty_panorama: bool = Field(
+        default=True, description="Each view's token gains the uncertainty that the map renders in its direction."
+    )
+    sampled_uncertainty: bool = Field(
+        default=True, description="Each view's token gains the mean uncertainty of the value map's Gaussians in it."
+    )
 
     @classmethod
     def only(cls, *names: str) -> Switches:
@@ -36,8 +44,8 @@ class Switches(Section):
 
     @property
     def needs_map(self) -> bool:
-        """Whether some weights were trained on the map. CGIP only reads it if there is one."""
-        return self.value_map or self.uncertainty_panorama
+        """Whether some weights were trained on the value map. CGIP only reads it if there is one."""
+        return self.value_map or self.sampled_uncertainty
 
     @property
     def reads_map(self) -> bool:

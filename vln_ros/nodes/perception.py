@@ -164,7 +164,9 @@ class PerceptionNode(StageNode):
         with self.reporting(*self._step):
             pose = self._jumps.as_mapped(self._latest_pose())
             boxes = list(map(read_box, request.to_examine))
-            self._observe(pose, with_value_map=not request.skip_value_map, boxes=boxes)
+            self._observe(
+                pose, with_value_map=not request.skip_value_map, boxes=boxes, with_panorama=request.with_panorama
+            )
 
     def _latest_pose(self) -> Pose:
         """After a clock has gone back, the links of the chain come in one by one."""
@@ -190,9 +192,10 @@ class PerceptionNode(StageNode):
         candidates: Sequence[Candidate] = (),
         with_value_map: bool = True,
         boxes: Sequence[Box] = (),
+        with_panorama: bool = False,
     ) -> None:
-        stage = self._stage()
-        world = stage.observe(*self._step, pose, place, candidates, self._costmap.off_limits, with_value_map, boxes)
+        stage, wanted = self._stage(), (with_value_map, boxes, with_panorama)
+        world = stage.observe(*self._step, pose, place, candidates, self._costmap.off_limits, *wanted)
         observation = world_message(world)
         observation.header, observation.map_id = self.header(self._ros.world_frame), self._current.map_id
         if self._pictures.get_subscription_count():

@@ -236,6 +236,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
         self._check(episode)
         request = msg.StepRequest(header=self.header(self._ros.world_frame), episode=episode.number, step=episode.steps)
         request.instruction, request.skip_value_map = episode.goal.request.instruction, not stage.reads_value_map
+        request.with_panorama = stage.reads_panorama
         request.statuses = [each.value for each in stage.statuses] if episode.steps else []
         request.to_examine = episode.state.to_examine if episode.state else []
         self._requests.publish(request)

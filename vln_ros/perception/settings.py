@@ -50,6 +50,9 @@ class PerceptionSettings(Section):
     )
     value_map_radius_m: float = Field(default=5.0, gt=0, description="Extent of an observation's local value map.")
     value_map_rows: int = Field(default=2048, ge=1, le=100_000, description="Gaussians in that value map.")
+    panorama_width_px: int = Field(
+        default=128, ge=16, le=2048, description="Width of the uncertainty panorama, for a policy that reads one."
+    )
 
     @model_validator(mode="after")
     def _range_is_not_empty(self) -> PerceptionSettings:

@@ -170,6 +170,7 @@ class Perception:
         off_limits: OffLimits | None = None,
         with_value_map: bool = True,
         to_examine: Sequence[Box] = (),
+        with_panorama: bool = False,
     ) -> World:
         """Say what is known from here. A graph world supplies `place` and `candidates`, and needs no floor."""
         if not self._here:
@@ -189,8 +190,11 @@ class Perception:
         else:
             graph, instances = self._on_the_floor(pose, off_limits)
         eye_m = round(float(self._here[-1].position[2]) - pose.z, 6)
+        panorama, eye = None, pose.position + np.array([0, 0, eye_m])
+        if with_panorama:
+            panorama = self.map.gaussians.uncertainty_panorama(eye, limits.panorama_width_px)
         known = episode, step, pose, views, graph, tuple(instances), value_map, tuple(candidates), eye_m, self.places
-        return World(*known, close_ups=tuple(self.map.close_ups(to_examine)))
+        return World(*known, close_ups=tuple(self.map.close_ups(to_examine)), uncertainty_panorama=panorama)
 
     def drops(self) -> Array:
         """[N, 2] the centres of the floor's cells that lie over a drop."""

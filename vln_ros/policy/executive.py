@@ -56,6 +56,7 @@ class GroundedPolicy:
     """It reads scores and geometry, and no words. `stop_m` is how far from a thing to stop, if there is room."""
 
     reads_value_map = False
+    reads_panorama = False
 
     def __init__(self, settings: PolicySettings, stop_m: float) -> None:
         self._settings, self._stop_m = settings, stop_m

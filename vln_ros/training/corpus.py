@@ -47,6 +47,8 @@ class Corpus:
         if recipe.checkpoint and views.encoder:
             views.require_encoder(config.encoder)
         self.config = config.model_copy(update={"encoder": views.encoder or config.encoder})
+        changes = {"assumed_encoder": self.config.encoder, "use": config.switches.model_dump()}
+        self._as_in_eval = Settings().changed({"learned": changes})
         self.tokenizer = load_tokenizer(config.tokenizer)
         if (size := self.tokenizer.get_vocab_size()) > config.vocabulary:
             raise VlnError(f"{config.tokenizer} has {size} tokens, and network.vocabulary is {config.vocabulary}")
@@ -55,12 +57,14 @@ class Corpus:
         names = self._data.augmented.split(",") if recipe.pretraining.steps else []
         self.augmented = [episode for name in names if name.strip() for episode in self._read(name.strip()).episodes]
 
-        maps = self._job(self._data.train).value_maps if config.switches.reads_map else None
+        job = self._job(self._data.train)
+        maps, panoramas = job.value_maps if config.switches.reads_map else None, job.panoramas(self._as_in_eval)
         if not maps and config.switches.needs_map:
             raise VlnError(f"the network reads value maps, but no value_maps.hdf5 lies beside {views.path}")
         value_map = lru_cache(_CACHED_MAPS)(FeatureFile(maps).value_map) if maps else None
+        panorama = lru_cache(_CACHED_MAPS)(FeatureFile(panoramas).panorama) if panoramas else None
         self._views = _CachedViews(views)
-        self._observer = FeatureObserver(self._views, value_map)  # type: ignore[arg-type]
+        self._observer = FeatureObserver(self._views, value_map, panorama)  # type: ignore[arg-type]
         objects = FeatureFile(self._path(self._data.object_features)) if self._data.object_features else None
         self._objects = lru_cache(_CACHED_VIEWPOINTS)(objects.objects) if objects else None
         self.view_classes = _spare_columns(views, config.view_width, "view_width")
@@ -102,7 +106,7 @@ class Corpus:
         split = job.read_split()
         if not split.has_goals:
             raise VlnError(f"{job.annotations}: has no goals to learn from or to score by")
-        check_sources(job, split, Settings().changed({"learned.assumed_encoder": self.config.encoder}))
+        check_sources(job, split, self._as_in_eval)
         opening, size = tuple(self.tokenizer.encode("").ids[:1]), self.tokenizer.get_vocab_size()
         for episode in split.episodes:
             ids = episode.token_ids

@@ -5,7 +5,7 @@ It holds no generator's state: each step seeds its own from the recipe's seed an
 
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,10 @@ from torch.optim import Optimizer
 from sim_bridge.matterport.records import some_of
 from vln_ros.core.errors import VlnError, first_line
 from vln_ros.core.files import replacing
+from vln_ros.learned.metadata import FORMAT, RENAMED_SWITCHES, renamed
 from vln_ros.training.recipe import Recipe
 
-FORMAT = "1"
-_FORMAT_KEY = "vln_ros.snapshot"
+_FORMAT_KEY, _SWITCHES = "vln_ros.snapshot", "network.switches."
 _FREE = (
     "aim",
     "device",
@@ -34,11 +34,20 @@ _FREE = (
 
 @dataclass
 class Progress:
-    """Steps count through both phases. `best_spl` is -1 before the first validation."""
+    """Steps count through both phases. `best_spl` is -1 before the first validation.
+
+    Attributes:
+        renamed: The switches that have got other names since the run began. Its recipe may still use the old ones.
+    """
 
     step: int = 0
     best_step: int = 0
     best_spl: float = -1.0
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def meant(self, recipe: Recipe) -> Recipe:
+        """What a recipe meant when this run began."""
+        return recipe.changed(renamed(recipe.flat(), self.renamed, _SWITCHES))
 
 
 def write_snapshot(path: Path, recipe: Recipe, progress: Progress, model: nn.Module, optimiser: Optimizer) -> None:
@@ -57,12 +66,14 @@ def read_progress(path: Path, recipe: Recipe) -> Progress:
     try:
         with safe_open(path, "pt") as file:
             about = file.metadata() or {}
-        if about[_FORMAT_KEY] != FORMAT:
-            raise VlnError(f"{path}: has format {about[_FORMAT_KEY]}, and this version reads format {FORMAT}")
+        if (names := RENAMED_SWITCHES.get(about[_FORMAT_KEY])) is None:
+            raise VlnError(f"{path}: has format {about[_FORMAT_KEY]}, and this version reads formats up to {FORMAT}")
         earlier, progress = json.loads(about["recipe"]), Progress(**json.loads(about["progress"]))
     except (SafetensorError, KeyError, json.JSONDecodeError) as error:
         raise VlnError(f"{path}: not a readable snapshot: {first_line(error)}") from None
-    earlier = Recipe().flat() | earlier  # A setting that came later had its default.
+    progress.renamed |= {old: new for old, new in names.items() if earlier.get(_SWITCHES + old)}
+    earlier = Recipe().flat() | renamed(earlier, names, _SWITCHES)  # A setting that came later had its default.
+    recipe = progress.meant(recipe)
     free = (*_FREE, "finetuning.") if progress.step <= recipe.pretraining.steps else _FREE
     if changed := [key for key, value in recipe.flat().items() if not key.startswith(free) and earlier[key] != value]:
         raise VlnError(f"{path.parent}: was begun with other {some_of(changed)}; choose another folder")

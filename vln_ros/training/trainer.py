@@ -39,14 +39,16 @@ class Trainer:
     """Every process holds the same weights. Only the first writes, into a folder that all can read."""
 
     def __init__(self, recipe: Recipe, out: Path, accelerator: Accelerator) -> None:
-        self._recipe, self._out, self._accelerator = recipe, out, accelerator
+        self._out, self._accelerator = out, accelerator
         self._snapshot, self._best, self._pretrained = (
             out / f"{name}.safetensors" for name in ("snapshot", "best", "pretrained")
         )
         for name, phase in (("pretraining", recipe.pretraining), ("finetuning", recipe.finetuning)):
             if phase.steps and phase.batch < accelerator.num_processes:
                 raise VlnError(f"{name}.batch={phase.batch} leaves some of {accelerator.num_processes} processes idle")
-        self._progress, start = read_progress(self._snapshot, recipe), starting_checkpoint(recipe)
+        self._progress = read_progress(self._snapshot, recipe)
+        self._recipe = recipe = self._progress.meant(recipe)
+        start = starting_checkpoint(recipe)
         if self._best.exists() and not self._snapshot.exists():
             raise VlnError(f"{self._best}: exists with no snapshot to resume from; choose another folder")
         self._corpus = Corpus(recipe, start.config if start else recipe.network, out)

@@ -18,6 +18,9 @@ from vln_ros.core.types import VALUE_COLUMNS, Candidate, View, World
 
 _OUT_OF_RANGE_M = 100.0
 
+MapSource = Callable[[str, str], Array]
+"""Given a scan and a viewpoint, something of the map made there alone."""
+
 
 class Observer(Protocol):
     def observe(self, episode: int, step: int, walk: Walk) -> World:
@@ -71,10 +74,12 @@ class SkyboxObserver:
 
 
 class FeatureObserver:
-    """All 36 views, and with `value_map`, which takes a scan and a viewpoint, the map made there alone."""
+    """All 36 views, with the value map and the uncertainty panorama if there is a source of them."""
 
-    def __init__(self, features: ViewFeatures, value_map: Callable[[str, str], Array] | None = None) -> None:
-        self._features, self._value_map = features, value_map
+    def __init__(
+        self, features: ViewFeatures, value_map: MapSource | None = None, panorama: MapSource | None = None
+    ) -> None:
+        self._features, self._value_map, self._panorama = features, value_map, panorama
 
     def observe(self, episode: int, step: int, walk: Walk) -> World:
         place, fov_rad = (walk.scan, walk.viewpoint), STANDARD_CAMERA.horizontal_fov_rad
@@ -82,9 +87,10 @@ class FeatureObserver:
         rows = zip(directions_rad, self._features.views(*place), strict=True)
         views = tuple(View(yaw_rad, elevation_rad, fov_rad, feature) for (yaw_rad, elevation_rad), feature in rows)
         value_map = self._value_map(*place) if self._value_map else np.empty((0, VALUE_COLUMNS), np.float32)
+        panorama = self._panorama(*place) if self._panorama else None
         pose, candidates = walk.pose, walk.candidates()
         graph = walk.known.visit(walk.viewpoint, pose.position, candidates)
-        return World(episode, step, pose, views, graph, (), value_map, candidates)
+        return World(episode, step, pose, views, graph, (), value_map, candidates, uncertainty_panorama=panorama)
 
 
 def _with_nearest_view(candidate: Candidate, seen: World) -> Candidate:

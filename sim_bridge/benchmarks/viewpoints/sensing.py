@@ -36,12 +36,15 @@ class Sensing:
         objects: ObjectSource | None = FeatureFile(job.object_features).objects if job.object_features else None
         if job.features:
             value_map = FeatureFile(job.value_maps).value_map if job.value_maps else None
-            return cls(FeatureObserver(FeatureFile(job.features), value_map), objects)
+            panorama = FeatureFile(path).panorama if (path := job.panoramas(settings)) else None
+            return cls(FeatureObserver(FeatureFile(job.features), value_map, panorama), objects)
         assert job.scans
         live = Extractor(split.graphs, job.scans, split.boxes, settings)
         objects = objects or (live.objects if split.boxes else None)
         if not job.perceives:
-            return cls(FeatureObserver(live, live.value_map if job.needs_depth(settings) else None), objects)
+            use = settings.learned.use
+            maps = live.value_map if use.reads_map else None, live.panorama if use.uncertainty_panorama else None
+            return cls(FeatureObserver(live, *maps), objects)
         if perception is None:
             segmenter, encoder = load_segmenter(settings.models, live.device), _Remembering(live.encoder)
             perception = Perception(settings, SemanticMap(settings, live.device, segmenter, encoder))

@@ -18,6 +18,7 @@ from vln_ros.perception.viewpoints import ViewpointGraph
 
 _TEXT_TOKENS, _NODES, _GAUSSIANS = 30, 14, 2048  # With STOP, 15 graph tokens.
 _CANDIDATE_YAWS_RAD = (0.0, 0.1, 1.6, 3.1)  # Two share a view, which makes 37 view tokens.
+_PANORAMA_SHAPE = 3, 64, 128
 _WARM_UP, _REPEATS = 2, 20
 
 
@@ -65,7 +66,8 @@ def _world(config: NetworkConfig) -> World:
     rows = random.uniform(0, 1, (_GAUSSIANS, VALUE_COLUMNS)).astype(np.float32)
     rows[:, :3] = 8 * rows[:, :3] - 4
     graph = ViewpointGraph().visit("here", np.zeros(3), ())
-    return World(0, 0, Pose(0, 0), tuple(views), graph, (), rows, tuple(candidates))
+    panorama = random.uniform(0, 1, _PANORAMA_SHAPE).astype(np.float16)
+    return World(0, 0, Pose(0, 0), tuple(views), graph, (), rows, tuple(candidates), uncertainty_panorama=panorama)
 
 
 def _topology(config: NetworkConfig) -> Topology:

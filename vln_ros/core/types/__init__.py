@@ -49,4 +49,4 @@ from vln_ros.core.types.plan import (
     TargetKind,
     Unsupported,
 )
-from vln_ros.core.types.world import VALUE_COLUMNS, Candidate, Pictures, View, World
+from vln_ros.core.types.world import PANORAMA_YAW_RAD, VALUE_COLUMNS, Candidate, Pictures, View, World

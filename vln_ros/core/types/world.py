@@ -15,6 +15,9 @@ VALUE_COLUMNS = 20
 """A value-map row (Gaussian map paper, Eq. 10): position 3, scale 3, wxyz rotation 4, opacity 1, colour 3,
 semantic code 3, then geometric, semantic and appearance uncertainty."""
 
+PANORAMA_YAW_RAD = math.pi / 2
+"""The world direction in the middle of an uncertainty panorama: +y, which is Matterport's heading 0."""
+
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -47,6 +50,9 @@ class World:
         is_live: Whether the world runs on its own clock, so that a turn costs time, and the camera streams on the way.
         is_under_way: Whether the robot is still driving to the last waypoint, as a `Go` that `may_pass` allows.
         close_ups: Of the boxes that language asked about at the last step, as far as there was time.
+        uncertainty_panorama: [3, H, 2H] equirectangular geometric, semantic and appearance uncertainty, rendered from
+            the camera's height above `pose`. Each runs from 0 to 1, and is NaN where the map is empty. Columns run
+            clockwise with `PANORAMA_YAW_RAD` in the middle, and rows downwards. None unless the policy reads it.
     """
 
     episode: int
@@ -62,6 +68,7 @@ class World:
     is_live: bool = False
     is_under_way: bool = False
     close_ups: tuple[CloseUp, ...] = ()
+    uncertainty_panorama: Array | None = None
 
     @property
     def place(self) -> str:

@@ -16,6 +16,7 @@ from vln_ros.learned.networks.layers import (
 )
 
 _VIEW, _CANDIDATE, _OBJECT = range(3)
+_SAMPLED_COLUMNS, _RENDERED_COLUMNS = 3, 4  # Of `Tokens.uncertainty`.
 
 
 class TextEncoder(nn.Module):
@@ -43,13 +44,14 @@ class PanoramaEncoder(nn.Module):
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
-        width = config.width
+        width, switches = config.width, config.switches
         self.views = normed_linear(config.view_width, width)
         self.objects = (
             None if config.object_width in (0, config.view_width) else normed_linear(config.object_width, width)
         )
         self.location = normed_linear(LOCATION_COLUMNS, width)
-        self.uncertainty = zero_linear(3, width) if config.switches.uncertainty_panorama else None
+        self.uncertainty = zero_linear(_SAMPLED_COLUMNS, width) if switches.sampled_uncertainty else None
+        self.rendered = zero_linear(_RENDERED_COLUMNS, width) if switches.uncertainty_panorama else None
         self.kinds = embedding(3, width)
         self.modality = nn.Parameter(torch.zeros(width))
         self.norm, self.dropout = layer_norm(width), nn.Dropout(config.dropout)
@@ -64,7 +66,11 @@ class PanoramaEncoder(nn.Module):
         embedded = []
         for group, project, kind in groups:
             tokens = project(group.features) + self.location(group.locations) + self.kinds.weight[kind]
-            embedded.append(tokens + self.uncertainty(group.uncertainty) if self.uncertainty else tokens)
+            if self.uncertainty:
+                tokens = tokens + self.uncertainty(group.uncertainty[..., :_SAMPLED_COLUMNS])
+            if self.rendered:
+                tokens = tokens + self.rendered(group.uncertainty[..., _SAMPLED_COLUMNS:])
+            embedded.append(tokens)
         tokens = self.dropout(self.norm(torch.cat(embedded, dim=1) + self.modality))
         mask = torch.cat([group.mask for group, _, _ in groups], dim=1)
         bias = key_bias(mask)

@@ -7,6 +7,8 @@ from geometry_msgs.msg import Vector3
 
 from vln_ros import msg
 from vln_ros.core import types
+from vln_ros.core.errors import VlnError
+from vln_ros.core.geometry import Array
 from vln_ros.nodes.conversions.basic import (
     box_message,
     floats_message,
@@ -33,6 +35,7 @@ def world_message(world: types.World) -> msg.Observation:
         instances=[_instance_message(each) for each in world.instances],
         candidates=[candidate_message(each) for each in world.candidates],
         value_map=matrix_message(world.value_map),
+        uncertainty_panorama=_panorama_message(world.uncertainty_panorama),
         place=world.place,
         camera_height_m=float(world.camera_height_m),
         named_places=places_message(world.named_places),
@@ -53,6 +56,7 @@ def read_world(message: msg.Observation) -> types.World:
         camera_height_m=message.camera_height_m,
         named_places=types.Places((each.name, read_pose(each.pose)) for each in message.named_places),
         close_ups=tuple(map(_read_close_up, message.close_ups)),
+        uncertainty_panorama=_read_panorama(message.uncertainty_panorama),
     )
 
 
@@ -78,6 +82,17 @@ def read_pictures(message: msg.Pictures) -> types.Pictures:
     size = message.rgb.height, message.rgb.width
     uncertainties = (np.frombuffer(getattr(message, name).data, "<f4").reshape(size) for name in _UNCERTAINTIES)
     return types.Pictures(np.array(message.rgb.data).reshape(*size, 3), *uncertainties)
+
+
+def _panorama_message(panorama: Array | None) -> msg.Matrix:
+    return msg.Matrix() if panorama is None else matrix_message(np.concatenate(panorama))
+
+
+def _read_panorama(message: msg.Matrix) -> Array | None:
+    if message.rows % len(_UNCERTAINTIES):
+        raise VlnError(f"an uncertainty panorama of {message.rows} rows is not three images of one height")
+    images = read_matrix(message)
+    return images.reshape(len(_UNCERTAINTIES), -1, message.columns) if images.size else None
 
 
 def _view_message(view: types.View) -> msg.View:

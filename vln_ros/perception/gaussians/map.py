@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from vln_ros.core.frame import Frame
 from vln_ros.core.geometry import Array, Pinhole
+from vln_ros.core.types import PANORAMA_YAW_RAD
 from vln_ros.perception.gaussians import growth, posterior, rendering
 from vln_ros.perception.gaussians.evidence import Evidence
 from vln_ros.perception.gaussians.optimising.exposure import NO_EXPOSURES, gains_at
@@ -146,6 +147,12 @@ class GaussianMap:
     def render_panorama(self, position: Array, heading_rad: float = 0.0, width: int = 512) -> Rendering:
         """An equirectangular view from a [3] point, `width` by `width // 2`, with `heading_rad` in the middle."""
         return rendering.panorama(self._render, position, heading_rad, width)
+
+    def uncertainty_panorama(self, position: Array, width: int) -> Array:
+        """`World.uncertainty_panorama` from a [3] point, in the half precision of the files that networks learn on."""
+        view = self.render_panorama(position, PANORAMA_YAW_RAD, width)
+        shares = np.stack([self.normalised(kind, getattr(view, kind)) for kind in KINDS])
+        return np.where(view.depth_m > 0, shares, np.nan).astype(np.float16)
 
     def normalised(self, kind: Kind, values: Array) -> Array:
         """An uncertainty on a scale from 0 to 1 that depends on the settings alone."""
