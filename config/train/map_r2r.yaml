@@ -5,7 +5,7 @@ text_model: unc-nlp/lxmert-base-uncased
 data:
   benchmark: r2r
   train: R2R_train.json
-  augmented: R2R_prevalent_aug_train.json
+  augmented: R2R_prevalent_aug_train_enc.jsonl
   val_unseen: R2R_val_unseen.json
   features: features/views.hdf5
 network:

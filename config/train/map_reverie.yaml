@@ -6,7 +6,7 @@ text_model: unc-nlp/lxmert-base-uncased
 data:
   benchmark: reverie
   train: REVERIE_train.json
-  augmented: REVERIE_speaker_aug_train.json
+  augmented: REVERIE_speaker_aug_enc.jsonl
   val_unseen: REVERIE_val_unseen.json
   bboxes: BBox
   features: features/views.hdf5

@@ -4,7 +4,7 @@ text_model: unc-nlp/lxmert-base-uncased
 data:
   benchmark: r2r
   train: R2R_train.json
-  augmented: R2R_prevalent_aug_train.json
+  augmented: R2R_prevalent_aug_train_enc.jsonl
   val_unseen: R2R_val_unseen.json
   features: pth_vit_base_patch16_224_imagenet.hdf5
 network:

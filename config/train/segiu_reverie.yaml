@@ -4,7 +4,7 @@ text_model: unc-nlp/lxmert-base-uncased
 data:
   benchmark: reverie
   train: REVERIE_train.json
-  augmented: REVERIE_speaker_aug_train.json
+  augmented: REVERIE_speaker_aug_enc.jsonl
   val_unseen: REVERIE_val_unseen.json
   bboxes: BBox
   features: pth_vit_base_patch16_224_imagenet.hdf5

@@ -3,8 +3,8 @@ aim: SR 35.69, SPL 24.95 and RGSPL 3.47 on val_unseen
 text_model: unc-nlp/lxmert-base-uncased
 data:
   benchmark: soon
-  train: SOON_train.jsonl
-  val_unseen: SOON_val_unseen_house.jsonl
+  train: train.json
+  val_unseen: val_unseen_house.json
   features: pth_vit_base_patch16_224_imagenet.hdf5
   object_features: filtered_butd_bboxes.hdf5
 network:
