@@ -34,6 +34,7 @@
 
     <!-- Only the grounded agent on skyboxes sends it frames. The bridge adds the benchmark's objects to its answers. -->
     <node pkg="vln_ros" exec="perception_node" namespace="$(var namespace)" output="screen">
+      <param name="checkpoint" value="$(var checkpoint)" type="str"/>
       <param from="$(var params_file)"/>
       <remap from="vln/observation" to="vln/perceived"/>
     </node>

@@ -24,6 +24,7 @@
     <set_parameter name="ros.suggest_only" value="$(var suggest_only)"/>
 
     <node pkg="vln_ros" exec="perception_node" namespace="$(var namespace)" output="screen">
+      <param name="checkpoint" value="$(var checkpoint)" type="str"/>
       <param name="ros.cameras" value="$(var cameras)" type="str"/>
       <param name="ros.initial_map" value="$(var map)" type="str"/>
       <param from="$(var params_file)"/>

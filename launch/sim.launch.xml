@@ -2,6 +2,7 @@
   <!-- The three stages and a simulated robot. -->
   <arg name="namespace" default="/sim" description="Keeps the simulated robot apart from any real one."/>
   <arg name="profile" default="auto" description="Presets for a kind of machine."/>
+  <arg name="checkpoint" default="" description="Weights for the learned stages; empty for the grounded ones."/>
   <arg name="params_file" default="$(find-pkg-share vln_ros)/config/base.yaml" description="Parameters for the nodes."/>
   <arg name="rviz" default="false" description="Also start RViz."/>
   <arg name="seed" default="0" description="Chooses the generated house."/>
@@ -34,6 +35,7 @@
 
     <node pkg="vln_ros" exec="sim_bridge_node" namespace="$(var namespace)" output="screen">
       <param name="use_sim_time" value="$(var vln_lockstep)"/>
+      <param name="checkpoint" value="$(var checkpoint)" type="str"/>
       <param name="real_time" value="$(var real_time)"/>
       <param name="nav2" value="$(var nav2)"/>
       <param name="scene" value="$(var scene)" type="str"/>

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -16,11 +16,12 @@ from vln_ros.core.plans.endings import answer_to, explained
 from vln_ros.core.plans.requests import request_text
 from vln_ros.core.record import StepRecord
 from vln_ros.core.stages import Language, Policy
-from vln_ros.core.types import JUMP_DEG, JUMP_M, Box, Candidate, Intent, Outcome, Places, Plan, Stop
+from vln_ros.core.types import JUMP_DEG, JUMP_M, Box, Candidate, Intent, Outcome, Places, Plan, Stop, World
 from vln_ros.perception.stage import Perception
 from vln_ros.perception.storage.map_table import SavedMap
 from vln_ros.settings import AgentSettings
 from vln_ros.stages import load_language, load_perception, load_policy
+from vln_ros.trained import RobotCheck, Warn, as_trained, log_warning
 
 _LOST = Stop(Outcome.NOT_FOUND, 0.0, message="Localisation jumped by more than drift explains.")
 
@@ -28,17 +29,21 @@ _LOST = Stop(Outcome.NOT_FOUND, 0.0, message="Localisation jumped by more than d
 class Agent:
     """Call `begin`; then `see` every frame, and `step` whenever the last decision has been carried out."""
 
-    def __init__(self, perception: Perception, language: Language, policy: Policy) -> None:
-        self.perception, self.language, self.policy = perception, language, policy
+    def __init__(
+        self, perception: Perception, language: Language, policy: Policy, check: Callable[[World], None] | None = None
+    ) -> None:
+        self.perception, self.language, self.policy, self._check = perception, language, policy, check
         self._episode = self._step = 0
         self._is_lost = False
         self._plan = Plan((), (), intent=Intent.NOTHING)
         self._to_examine: tuple[Box, ...] = ()
 
     @classmethod
-    def from_settings(cls, settings: AgentSettings) -> Agent:
+    def from_settings(cls, settings: AgentSettings, warn: Warn = log_warning) -> Agent:
+        """A checkpoint brings the settings that it was trained with. `warn` is told of whatever differs from those."""
+        settings = as_trained(settings, warn)
         policy = load_policy(settings)  # First, so that a checkpoint that does not fit is refused at once.
-        return cls(load_perception(settings), load_language(settings), policy)
+        return cls(load_perception(settings), load_language(settings), policy, RobotCheck(settings, warn))
 
     @property
     def places(self) -> Places:
@@ -109,6 +114,8 @@ class Agent:
             return StepRecord.unseen(pose, self._plan, self.policy.graph(), stop)
         wanted = self.policy.reads_value_map, self._to_examine, self.policy.reads_panorama
         world = self.perception.observe(self._episode, self._step, pose, place, candidates, None, *wanted)
+        if self._check:
+            self._check(world)
         state = self.language.update(world, self.policy.statuses)
         decision = explained(self.policy.decide(world, state), state, self.policy.graph())
         self._step, self._to_examine = self._step + 1, state.to_examine

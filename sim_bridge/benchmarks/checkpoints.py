@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from sim_bridge.benchmarks.job import Job
+from sim_bridge.features.recipe import made_with
 from sim_bridge.settings import Settings
 from vln_ros.core.errors import VlnError
+from vln_ros.trained import differences, log_warning, trained_with
 
 
 def fitted(job: Job, settings: Settings) -> Settings:
@@ -28,4 +30,7 @@ def fitted(job: Job, settings: Settings) -> Settings:
             f"{settings.checkpoint}: reads value maps, but no value_maps.hdf5 lies beside {job.features}; "
             "`vln features` makes it, or switch off learned.use.value_map and learned.use.sampled_uncertainty"
         )
+    if job.features and (trained := trained_with(settings.checkpoint)):
+        for line in differences(made_with(job.features), trained, settings.checkpoint):
+            log_warning(f"{job.features}: {line}")
     return settings.changed(changes)

@@ -62,7 +62,7 @@ def _run(node: Node) -> str:
         while not condition():
             rclpy.spin_once(node, timeout_sec=0.1)
 
-    given = declare_settings(node, BridgeSettings())
+    given = declare_settings(node, "sim_bridge", BridgeSettings())
     flags = {name: value for name, value in given.job if value} | {"language": [given.job.language]}
     job = validated(Job, flags, "parameter job")
     settings = Settings(**{name: getattr(given, name) for name in Settings.model_fields})

@@ -14,9 +14,9 @@ import h5py
 from filelock import FileLock
 from tqdm import tqdm
 
+from sim_bridge.features.recipe import RECIPE_FILE, read_recipe
 from sim_bridge.matterport.feature_files import FORMAT, Entry, FeatureFile
-from sim_bridge.matterport.records import reading, some_of
-from sim_bridge.settings import Settings
+from sim_bridge.matterport.records import some_of
 from vln_ros.core.errors import VlnError
 from vln_ros.core.files import replacing
 
@@ -68,10 +68,9 @@ class FeatureStore:
         return set(FeatureFile(self._path(_MARKER)).keys())
 
     def _claim(self, recipe: dict[str, Any]) -> None:
-        path = self._folder / "recipe.json"
+        path = self._folder / RECIPE_FILE
         if path.exists():
-            with reading(path):
-                earlier = Settings().flat() | json.loads(path.read_bytes())
+            earlier = read_recipe(self._folder)
             if changed := sorted(key for key in recipe if earlier.get(key) != recipe[key]):
                 raise VlnError(f"{self._folder}: was begun with other {some_of(changed)}; choose another folder")
         elif foreign := [name for name in self._encoders if self._path(name).exists()]:

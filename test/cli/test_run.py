@@ -47,7 +47,7 @@ def test_episodes_with_goals_are_scored_on_the_terminal_in_a_file_and_in_the_rep
     goals = {"right": [[4.4, 0]], "wrong": [[-2, 0]], "unknown": None}
     (tmp_path / "e.json").write_text(json.dumps([asked | {"episode_id": k, "goals": v} for k, v in goals.items()]))
     monkeypatch.setattr(Course, "given", lambda _, episodes, __, goals: Course(None, flat.scene, episodes, goals))
-    monkeypatch.setattr(Agent, "from_settings", lambda _: flat.agent)
+    monkeypatch.setattr(Agent, "from_settings", lambda _, warn: flat.agent)
     assert main(["run", "--episodes", str(tmp_path / "e.json"), "--out", str(tmp_path), *SMALL]) == 0
     scores = json.loads((tmp_path / "scores.json").read_text())
     assert [each["success"] for each in scores["verdicts"]] == [True, False, None]
@@ -61,7 +61,7 @@ def test_an_unsure_ending_shows_its_guesses_and_is_no_arrival(tmp_path, monkeypa
     flat, asked = Flat(), {"episode_id": "a", "instruction": "go to the sofa", "start": [2, 0, 0], "goals": [[2, 0]]}
     (tmp_path / "e.json").write_text(json.dumps([asked]))
     monkeypatch.setattr(Course, "given", lambda _, episodes, __, goals: Course(None, flat.scene, episodes, goals))
-    monkeypatch.setattr(Agent, "from_settings", lambda _: flat.agent)
+    monkeypatch.setattr(Agent, "from_settings", lambda _, warn: flat.agent)
     monkeypatch.setattr(flat.agent, "policy", UnsurePolicy())
     assert main(["run", "--episodes", str(tmp_path / "e.json"), "--out", str(tmp_path), *SMALL]) == 0
     ending, *guesses, totals, _ = (line.strip() for line in capsys.readouterr().out.splitlines()[2:])
@@ -80,7 +80,7 @@ def test_an_interrupted_run_goes_on_unless_it_has_changed(tmp_path, monkeypatch,
     episodes = [{"episode_id": str(x), "instruction": "go forward 1 m", "start": [x, 0, 0]} for x in (2, 3, 4)]
     (tmp_path / "e.json").write_text(json.dumps(episodes))
     monkeypatch.setattr(Course, "given", lambda _, episodes, __, goals: Course(None, flat.scene, episodes, goals))
-    monkeypatch.setattr(Agent, "from_settings", lambda _: flat.agent)
+    monkeypatch.setattr(Agent, "from_settings", lambda _, warn: flat.agent)
 
     def begin(*arguments, **options):
         begun.append(arguments)

@@ -87,3 +87,8 @@ def test_a_choice_may_be_in_any_letter_case():
     assert Settings().changed({"models.segmenter": "SAM2", "benchmark.simulator": "mattersim"}) == Settings().changed(
         {"models.segmenter": "sam2", "benchmark.simulator": "MatterSim"}
     )
+
+
+def test_settings_know_which_were_given_even_at_their_defaults():
+    settings = Settings(seed=0).changed({"robot.radius_m": 0.18}).changed({"learned": {"use": {"cgip": False}}})
+    assert settings.given() == {"seed", "robot.radius_m", "learned.use.cgip"}

@@ -88,6 +88,11 @@ def test_the_simulated_robot_and_the_stages_keep_the_same_time(argument, is_lock
     assert (nodes[-1]["real_time"] or nodes[-1]["nav2"]) != is_lockstep
 
 
+@pytest.mark.parametrize("name", ["robot", "sim", "benchmark"])
+def test_every_node_is_told_of_the_checkpoint(name):
+    assert {each["checkpoint"] for _, each, _ in launched(f"{name}.launch.xml", {"checkpoint": "F"})} == {"F"}
+
+
 def test_the_launch_file_starts_the_nav2_that_vln_run_does():
     (group,) = ElementTree.parse(ROOT / "launch/sim.launch.xml").iterfind("group[@if='$(var nav2)']")
     assert {each.get("exec"): each.get("pkg") for each in group.iter("node")} == SERVERS

@@ -26,4 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    print(evaluate(validated(Job, vars(args), ""), read_settings(args), through_ros if args.ros else in_process))
+    job = validated(Job, vars(args), "")
+    settings = read_settings(args, {"learned.task": job.benchmark.value})
+    print(evaluate(job, settings, through_ros if args.ros else in_process))

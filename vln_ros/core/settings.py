@@ -1,6 +1,6 @@
 """How settings are declared, read and changed. Each package declares its own beside its code."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
@@ -34,9 +34,17 @@ class Section(BaseModel):
         """The values by dotted key."""
         return {key: value for key, value, _ in self.walk()}
 
+    def given(self) -> set[str]:
+        """The dotted keys that a constructor or a change has set, even if it was to their defaults."""
+        keys = set()
+        for name in self.model_fields_set:
+            value = getattr(self, name)
+            keys |= {f"{name}.{key}" for key in value.given()} if isinstance(value, Section) else {name}
+        return keys
+
     def changed(self: S, changes: Mapping[str, Any]) -> S:
         """A copy with other values, given by dotted key or nested. Strings are converted to each setting's type."""
-        known, tree = self.flat(), self.model_dump()
+        known, tree, given = self.flat(), self.model_dump(), self.given()
         choices = {key: {str(each).casefold(): each for each in get_args(f.annotation)} for key, _, f in self.walk()}
         for key, value in _flatten(changes):
             if key not in known:
@@ -51,8 +59,9 @@ class Section(BaseModel):
             if value is None and known[key] == "":
                 continue  # As in `checkpoint:` with nothing after it.
             branch[name] = choices[key].get(str(value).casefold(), value)
+            given.add(key)
         try:
-            return self.model_validate(tree)
+            return self.model_validate(tree)._with_given(given)
         except ValidationError as error:
             fault = error.errors()[0]
             key, reason = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
@@ -72,6 +81,14 @@ class Section(BaseModel):
             )
         except (ValueError, VlnError) as error:
             raise VlnError(f"{path}: {brief(error, 300)}") from None
+
+    def _with_given(self: S, keys: Collection[str]) -> S:
+        """The same values, of which only these count as given."""
+        values = dict(self)
+        for name, value in values.items():
+            if isinstance(value, Section):
+                values[name] = value._with_given([key.partition(".")[2] for key in keys if key.startswith(f"{name}.")])
+        return self.model_construct({key.partition(".")[0] for key in keys}, **values)
 
 
 class _DottedLoader(yaml.SafeLoader):

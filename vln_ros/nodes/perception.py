@@ -194,8 +194,8 @@ class PerceptionNode(StageNode):
         boxes: Sequence[Box] = (),
         with_panorama: bool = False,
     ) -> None:
-        stage, wanted = self._stage(), (with_value_map, boxes, with_panorama)
-        world = stage.observe(*self._step, pose, place, candidates, self._costmap.off_limits, *wanted)
+        stage, (episode, step), wanted = self._stage(), self._step, (with_value_map, boxes, with_panorama)
+        world = stage.observe(episode, step, pose, place, candidates, self._costmap.off_limits, *wanted)
         observation = world_message(world)
         observation.header, observation.map_id = self.header(self._ros.world_frame), self._current.map_id
         if self._pictures.get_subscription_count():

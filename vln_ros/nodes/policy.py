@@ -37,6 +37,7 @@ from vln_ros.nodes.viz.markers import marker_array
 from vln_ros.settings import AgentSettings
 from vln_ros.srv import NamePlace, ReadInstruction
 from vln_ros.stages import load_policy
+from vln_ros.trained import RobotCheck
 
 _NAV2_FAULTS = range(Code.NAV2_SILENT, Code.NO_FRAMES)
 _CORRECTION_WAIT_S = 2.0  # It is sent before the observation, but on another topic.
@@ -74,6 +75,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
 
     def load(self) -> None:
         self._stage = self._make_stage(self.settings)
+        self._check_robot = RobotCheck(self.settings, self.get_logger().warning)
 
     def unload(self) -> None:
         self._stage = None
@@ -247,6 +249,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
         if not self.wait_for(answered, self._ros.when_live(self._ros.step_timeout_s), partial(self._check, episode)):
             raise self._unanswered("language" if episode.is_current(episode.observation) else "perception")
         world, is_under_way = read_world(episode.observation), episode.under_way_to is not None
+        self._check_robot(world)
         return replace(world, is_live=self._ros.is_live, is_under_way=is_under_way), read_state(episode.state)
 
     def _announce(

@@ -14,17 +14,21 @@ from sim_bridge.benchmarks.job import Job
 from sim_bridge.benchmarks.sources import check_sources
 from sim_bridge.benchmarks.staged import Trial
 from sim_bridge.benchmarks.viewpoints.observers import FeatureObserver
+from sim_bridge.features.recipe import made_with
 from sim_bridge.matterport.feature_files import FeatureFile
 from sim_bridge.settings import Settings
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array
+from vln_ros.learned.metadata import Trained
 from vln_ros.learned.networks.config import NetworkConfig
 from vln_ros.learned.tokens import Pieces, load_tokenizer
+from vln_ros.trained import shaping, trained_with
 from vln_ros.training.recipe import Recipe
 
 _CACHED_VIEWPOINTS = 11_000  # Matterport3D has 10,567, and DUET's features of them take 2.7 GB.
 _CACHED_MAPS, _CACHED_INSTRUCTIONS = 2000, 20_000
 _SAMPLED_EPISODES = 1000
+_HEIGHTS_M, _REACHES_M = (0.01, 3.0), (1.0, 10.0)  # What the settings allow.
 
 
 class _CachedViews:
@@ -36,6 +40,7 @@ class Corpus:
     """
     Attributes:
         config: The network's, with the encoder that the features name.
+        trained: What its checkpoints carry.
         situations: The latest that rollouts have met, by the way there.
         view_classes, object_classes: How many class logits follow each feature in the files.
     """
@@ -71,6 +76,9 @@ class Corpus:
         self.object_classes = _spare_columns(objects, config.object_width, "object_width") if objects else 0
         if recipe.pretraining.steps and recipe.pretraining.mrc and not self.view_classes:
             raise VlnError(f"{views.path}: has no class logits after its features, so set pretraining.mrc=0")
+        # Features that record no settings are taken to be like those that the starting checkpoint was trained on.
+        of_features = made_with(views.path) or trained_with(recipe.checkpoint)
+        self.trained = shaping({**of_features, **self._episode_settings()}, config.switches)
 
     def episodes(self, augmented: bool) -> Sequence[Episode]:
         return [*self.train.episodes, *self.augmented] if augmented else self.train.episodes
@@ -83,6 +91,19 @@ class Corpus:
     def trial(self, episode: Episode) -> Trial:
         """For an episode of any of the splits, since they share their graphs."""
         return Trial(self.train, episode, self._observer, self._objects)
+
+    def _episode_settings(self) -> Trained:
+        """A robot's waypoints lie near the limit of its reach, so that reach is the graphs' median edge."""
+        graphs, limits = [self.train.graphs[scan] for scan in self.train.scans], self.settings.recipe
+        edges_m = np.concatenate([graph.bearings(number)[2] for graph in graphs for number in graph.index.values()])
+        height_m = np.median([graph.camera_height_m for graph in graphs])
+        return {
+            "learned.task": self.settings.task,
+            "learned.max_decisions": limits.decisions,
+            "learned.max_tokens": limits.tokens,
+            "sim.camera_height_m": round(float(np.clip(height_m, *_HEIGHTS_M)), 2),
+            "perception.waypoint_reach_m": round(float(np.clip(np.median(edges_m), *_REACHES_M)), 1),
+        }
 
     def _pieces(self, instruction: str | tuple[int, ...]) -> Pieces:
         """From text, or from the token ids of a file that has none."""

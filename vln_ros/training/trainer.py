@@ -85,7 +85,7 @@ class Trainer:
         if validates:
             figures |= {f"val_unseen/{name}": value for name, value in self._validate().items()}
         if progress.step == recipe.pretraining.steps and self._accelerator.is_main_process:
-            Checkpoint.of(self._model.network).write(self._pretrained)
+            Checkpoint.of(self._model.network, self._corpus.trained).write(self._pretrained)
         if validates or progress.step % recipe.save_every == 0:
             self._save()
         return figures
@@ -125,7 +125,7 @@ class Trainer:
         if means["spl"] > progress.best_spl:
             progress.best_step, progress.best_spl = progress.step, means["spl"]
             if self._accelerator.is_main_process:
-                Checkpoint.of(network).write(self._best)
+                Checkpoint.of(network, self._corpus.trained).write(self._best)
         return means
 
     def _blended(self) -> Network:

@@ -79,7 +79,8 @@ class _Run:
             from sim_bridge.mesh.drive import drive_all
             from vln_ros.agent import Agent
 
-            yield from drive_all(Agent.from_settings(self.settings), robot, episodes, self.maps, on_step)
+            agent = Agent.from_settings(self.settings, warn=lambda _: None)  # Reading the settings has said it all.
+            yield from drive_all(agent, robot, episodes, self.maps, on_step)
 
 
 def follow(course: Course, settings: Settings, out: Path, maps: MapUse, *, ros: Pace | None, jobs: int = 1) -> None:

@@ -9,6 +9,7 @@ from sim_bridge.settings import Settings
 from vln_ros.core.errors import VlnError
 from vln_ros.core.yaml_file import brief
 from vln_ros.settings import PROFILE_NAMES, AgentSettings, profile
+from vln_ros.trained import as_trained
 
 S = TypeVar("S", bound=AgentSettings)
 
@@ -24,7 +25,10 @@ def add_settings_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def read_settings(args: argparse.Namespace, stored: Mapping[str, Any] | None = None) -> Settings:
-    """`stored` are the settings that a file was made with. They override the profile, and nothing else."""
+    """`stored` are the settings that a file was made with. They override the profile, and nothing else.
+
+    What a checkpoint was trained with overrides only the defaults.
+    """
     return read_settings_for(Settings(), args, stored)
 
 
@@ -35,7 +39,7 @@ def read_settings_for(defaults: S, args: argparse.Namespace, stored: Mapping[str
         settings = settings.changed_by_file(args.config)
     flags = {"seed": args.seed, "checkpoint": args.checkpoint, "learned.heads": args.heads}
     changes = {key: value for key, value in flags.items() if value is not None}
-    return settings.changed(changes | assignments(args.set))
+    return as_trained(settings.changed(changes | assignments(args.set)))
 
 
 def assignments(words: Sequence[str]) -> dict[str, str]:

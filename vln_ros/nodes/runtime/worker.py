@@ -49,7 +49,7 @@ class WorkerNode(LifecycleNode, Generic[S]):
 
     def __init__(self, name: str, defaults: S, **options: Any) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
-        self.settings = declare_settings(self, defaults)
+        self.settings = declare_settings(self, name, defaults)
         self.active = self.closing = False
         self.resting: list[Callable[[], None]] = []
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future]] = queue.SimpleQueue()
