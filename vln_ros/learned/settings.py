@@ -26,7 +26,12 @@ class Switches(Section):
     geometric: bool = Field(default=True, description="The networks read geometric uncertainty.")
     semantic: bool = Field(default=True, description="The networks read semantic uncertainty.")
     appearance: bool = Field(default=True, description="The networks read appearance uncertainty.")
-    uncertainty_panorama: bool = Field(default=True, description="Each view's token gains the uncertainty seen in it.")
+    uncertainty_panorama: bool = Field(
+        default=True, description="Each view's token gains the uncertainty that the map renders in its direction."
+    )
+    sampled_uncertainty: bool = Field(
+        default=True, description="Each view's token gains the mean uncertainty of the value map's Gaussians in it."
+    )
 
     @classmethod
     def only(cls, *names: str) -> Switches:
@@ -39,8 +44,8 @@ class Switches(Section):
 
     @property
     def needs_map(self) -> bool:
-        """Whether some weights were trained on the map. CGIP only reads it if there is one."""
-        return self.value_map or self.uncertainty_panorama
+        """Whether some weights were trained on the value map. CGIP only reads it if there is one."""
+        return self.value_map or self.sampled_uncertainty
 
     @property
     def reads_map(self) -> bool:
