@@ -33,7 +33,7 @@ def test_the_network_is_compared_with_its_backbone(monkeypatch):
     monkeypatch.setattr(network, "seconds", lambda step: (step(), next(spent_s))[1])
     config = NetworkConfig(width=8, heads=2, feed_forward=8, vocabulary=30, view_width=8, cross_layers=1)
     figures = network.measure(Bench(Settings(device="cpu"), None, 1), config)
-    assert [figure.value for figure in figures] == pytest.approx([2, 3, 1.5])
+    assert [figure.value for figure in figures] == pytest.approx([2, 3, *[1.5] * 7])
 
 
 def test_following_scores_its_arms_and_resumes(tmp_path, monkeypatch, capsys):
@@ -109,7 +109,6 @@ def test_lifelong_restarts_half_way_resumes_and_counts_an_arrival_at_what_has_go
         ("following nowhere --out out", "nowhere/episodes.json: No such file"),
         ("queries nowhere --out out", "nowhere/objects.json"),
         ("lifelong --count 3 --out out", "--count 3: expected at least 4"),
-        ("clauses nowhere", "nowhere/"),
     ],
 )
 def test_bad_input_gets_one_line(tmp_path, monkeypatch, capsys, command, cause):

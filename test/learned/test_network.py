@@ -11,9 +11,11 @@ from vln_ros.core.geometry import Pose
 from vln_ros.learned.inputs import StepInputs
 from vln_ros.learned.memory import SightingMemory
 from vln_ros.learned.networks.batches import collate
+from vln_ros.learned.networks.config import Plugins
 from vln_ros.learned.settings import LearnedSettings
 
 SETTINGS = LearnedSettings()
+HISTORY, PLUGINS = {"backbone": "history"}, {"plugins": dict.fromkeys(Plugins.model_fields, True)}
 
 
 @pytest.fixture
@@ -41,10 +43,11 @@ def roll_out(network, episodes, settings=SETTINGS):
             memory.arrive(observation, ())
             steps.append(StepInputs(memory.extend(observation), network.config, settings))
             layouts.append(memory.layout(observation.pose.yaw)[1])
-        state = network.language(state, collate([inputs.views() for inputs in steps]))
+        moves = collate([memory.moves[-1] for memory in memories])
+        state = network.language(state, collate([inputs.views() for inputs in steps]), moves)
         percept = network.policy.perceive(collate([inputs.panorama(0.0) for inputs in steps]))
         sightings.append(percept.sightings)
-        logits = network.policy(percept, collate(layouts).filled(sightings), state.tokens, state.mask)
+        logits = network.policy(percept, collate(layouts).filled(sightings), state.text, state.mask)
     return logits, state
 
 
@@ -52,7 +55,17 @@ def loss_of(logits):
     return -logits.actions.log_softmax(-1)[:, 0].sum() - logits.objects[0].log_softmax(-1)[0]
 
 
-@pytest.mark.parametrize("changes", [{}, {"switches.fgip": False}, {"switches.cgip": False}, {"fusion": "local"}])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        *({f"switches.{name}": False} for name in ("fgip", "cgip", "tracking")),
+        {"fusion": "local"},
+        HISTORY,
+        PLUGINS,
+    ],
+    ids=str,
+)
 def test_padding_and_batching_change_nothing(small_network, episodes, changes):
     network = small_network(**changes)
     batched, states = roll_out(network, episodes)
@@ -79,30 +92,62 @@ def test_padding_and_batching_change_no_gradient(small_network, episodes):
     torch.testing.assert_close(gradient([episodes]), gradient([[each] for each in episodes]), rtol=1e-3, atol=1e-4)
 
 
-def test_gradients_reach_every_new_part_once_its_output_has_left_zero(small_network, episodes):
-    network = small_network(fresh=True).train()
+@pytest.mark.parametrize("tracking", [False, True])
+def test_gradients_reach_every_new_part_once_its_output_has_left_zero(small_network, episodes, tracking):
+    network = small_network(fresh=True, switches={"tracking": tracking}).train()
     optimiser = torch.optim.Adam(network.parameters(), 1e-2)
     for _ in range(3):  # The first step opens the refiner's output, and the second the boundary scorer's.
         optimiser.zero_grad()
         loss_of(roll_out(network, episodes)[0]).backward()
         optimiser.step()
 
-    assert all(each.grad.isfinite().all() for each in network.parameters())
+    assert all(each.grad is None or each.grad.isfinite().all() for each in network.parameters())
     updater, policy = network.language.updater, network.policy
-    parts = [updater.boundaries.mlp[0], updater.picker.attention.query, updater.picker.relevance]
+    parts = [updater.boundaries.mlp[0], updater.picker.attention.query, policy.matcher.phrases]
+    parts += [updater.picker.tracker.moves[0] if tracking else updater.picker.relevance]
     parts += [updater.picker.importance[0], updater.refiner.gate[0], policy.value_map.projection[0]]
     parts += [policy.panorama.uncertainty, policy.panorama.rendered]
     for part in [*parts, policy.value_map.salience, network.language.text.words]:
         assert part.weight.grad.abs().max() > 1e-9, part
-    assert updater.picker.log_sharpness.grad != 0
+    assert tracking or updater.picker.log_sharpness.grad != 0
 
 
-def test_it_runs_in_mixed_precision(small_network, episodes):
-    network = small_network()
+@pytest.mark.parametrize("changes", [{"switches.tracking": False}, HISTORY | PLUGINS], ids=str)
+def test_it_runs_in_mixed_precision(small_network, episodes, changes):
+    network = small_network(**changes)
     with torch.autocast("cpu", torch.bfloat16):
         loss = loss_of(roll_out(network, episodes)[0])
     loss.backward()
-    assert all(each.grad.isfinite().all() for each in network.parameters())
+    unused = {name.rpartition("picker.")[2] for name, each in network.named_parameters() if each.grad is None}
+    assert unused <= {"relevance.weight", "relevance.bias", "log_sharpness"}
+    assert all(each.grad is None or each.grad.isfinite().all() for each in network.parameters())
+
+
+@pytest.mark.parametrize("name", Plugins.model_fields)
+def test_a_plugin_acts_where_the_paper_says(small_network, episodes, name):
+    network = small_network(plugins={name: True})
+    with_it = roll_out(network, episodes)[0]
+    network.policy.plugins.clear()
+    without = roll_out(network, episodes)[0]
+
+    def changed(field, columns=slice(None)):
+        return not torch.equal(getattr(with_it, field)[:, columns], getattr(without, field)[:, columns])
+
+    is_context = name in ("memtok", "kv_cache")
+    assert changed("actions") == (name != "c2f_ground")
+    assert changed("objects") == (is_context or name == "c2f_ground")
+    assert changed("local") == changed("actions", 0) == is_context
+
+
+def test_the_history_backbone_reads_earlier_steps_and_the_instructions_state(small_network, episodes, robot_world):
+    def stop_logit(network, first_seed):
+        ids, opens, (_, last) = episodes[0]
+        return roll_out(network, [(ids, opens, [robot_world(seed=first_seed), last])])[0].local[0, 0]
+
+    network = small_network(**HISTORY)
+    with_state, network.language.updater = stop_logit(network, 1), None
+    assert not any(key.startswith("policy.graph") for key in network.state_dict())
+    assert with_state != stop_logit(network, 1) != stop_logit(network, 2)
 
 
 def with_columns_doubled(episodes, columns):

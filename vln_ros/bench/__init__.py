@@ -15,7 +15,7 @@ PARTS = {
     "episode": "each stage's share of an episode in the generated house",
     "query": "queries on a map, and on one ten times as large",
     "simulator": "the Matterport3D simulator: a 36-view panorama, and steps without rendering",
-    "network": "a step of the full-size learned policy, with the papers' additions and without",
+    "network": "a step of the full-size learned policy, with the papers' additions, with each baseline, and without",
 }
 
 

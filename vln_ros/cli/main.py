@@ -25,7 +25,6 @@ _COMMANDS = {
     "bench following": "measure success and SPL under faults, other cameras and ablations",
     "bench queries": "measure how well a map of a building answers queries",
     "bench furniture": "measure which generated furniture the image model knows by sight",
-    "bench clauses": "measure the clauses against those of Fine-Grained R2R",
     "bench lifelong": "measure success, memory and speed over many instructions in a house that changes",
     "bench memory": "measure the three nodes' memory with a full map and every model loaded",
     "bench soak": "measure the perception node under a flood of frames",
@@ -34,6 +33,7 @@ _COMMANDS = {
     "prepare": "make Matterport3D's depth skyboxes from its depth images",
     "eval": "run an agent on R2R, REVERIE, RxR or SOON, and score it",
     "features": "compute view features and value maps for each viewpoint of a dataset",
+    "clauses": "score the clauses, and a checkpoint's active one, against Fine-Grained R2R",
     "train": "pretrain and fine-tune the learned policy",
 }
 

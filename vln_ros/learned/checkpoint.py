@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from vln_ros.core.errors import VlnError, first_line
 from vln_ros.core.files import replacing
 from vln_ros.learned.metadata import Metadata, Trained
-from vln_ros.learned.networks.config import NetworkConfig
+from vln_ros.learned.networks.config import NetworkConfig, Plugins
 from vln_ros.learned.networks.language import LanguageNetwork
 from vln_ros.learned.networks.policy import PolicyNetwork
 from vln_ros.learned.settings import Switches
@@ -84,11 +84,11 @@ class Checkpoint:
         with replacing(path) as partial:
             save_file({key: _copy(weight, "cpu") for key, weight in self.weights.items()}, partial, about)
 
-    def switched(self, switches: Switches) -> Checkpoint:
-        """With other additions. A new one starts as the identity, and is the same in every process."""
-        if switches == self.config.switches:
+    def switched(self, switches: Switches, plugins: Plugins | None = None) -> Checkpoint:
+        """With other additions. A new one is the same in every process. Those of `switches` start as the identity."""
+        config = self.config.model_copy(update={"switches": switches, "plugins": plugins or self.config.plugins})
+        if config == self.config:
             return self
-        config = self.config.model_copy(update={"switches": switches})
         # The backbone's weights are all here already, so draw the least of it.
         bare = {"vocabulary": 1, "text_layers": 0, "panorama_layers": 0, "cross_layers": 0}
         with torch.random.fork_rng(devices=[]):

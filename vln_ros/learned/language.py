@@ -83,7 +83,9 @@ class LearnedLanguage:
             self._before, self._poses = self._state, [*self._poses, world.pose]
         if self._config.switches.updates_instruction:
             views = StepInputs(world, self._config, self._settings).views()
-            self._state = self._network(self._before, moved(views, self._device), moved(last_move(self._poses), self._device))
+            self._state = self._network(
+                self._before, moved(views, self._device), moved(last_move(self._poses), self._device)
+            )
         state = self._state
         probs, weights, tokens = (
             each[0].cpu().numpy() for each in (state.clause_probs, state.word_weights, state.text)

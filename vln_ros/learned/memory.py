@@ -9,11 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vln_ros.core.geometry import Array
+from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.types import NodeStatus, Waypoint, World
 from vln_ros.learned.graph_memory import GraphMemory
 from vln_ros.learned.inputs import VIEW_STEP_RAD, batch_of_one, bearings, locations, view_row
-from vln_ros.learned.networks.batches import Topology
+from vln_ros.learned.moves import last_move
+from vln_ros.learned.networks.batches import Move, Topology
 from vln_ros.learned.waypoints import propose
 
 _DISTANCE_UNIT_M, _HOP_UNIT = 30.0, 10.0
@@ -23,7 +24,7 @@ class Layout(NamedTuple):
     """The graph, but for what the network made of each sighting.
 
     Attributes:
-        topology: With no embeddings yet.
+        topology: With no embeddings or history yet.
         shares: [B, G, T, 1 + C] how much a node takes from each step's place and candidates.
     """
 
@@ -34,7 +35,8 @@ class Layout(NamedTuple):
         """From each step's [B, 1 + C, W] embeddings. Gradients pass back into them."""
         parts = (self.shares[:, :, step, : seen.shape[1]] for step, seen in enumerate(sightings))
         table = torch.cat([seen[:, : self.shares.shape[-1]] for seen in sightings], dim=1)
-        return self.topology._replace(embeddings=torch.cat(list(parts), dim=-1).to(table.dtype) @ table)
+        embeddings = torch.cat(list(parts), dim=-1).to(table.dtype) @ table
+        return self.topology._replace(embeddings=embeddings, history=torch.stack([seen[:, 0] for seen in sightings], 1))
 
 
 class SightingMemory(GraphMemory):
@@ -42,11 +44,14 @@ class SightingMemory(GraphMemory):
 
     Attributes:
         tilt_rad: DUET's agent keeps looking along its last hop, to the nearest row of views.
+        moves: The hop into each step's place.
     """
 
     def __init__(self, tolerance_m: float) -> None:
         super().__init__(tolerance_m)
         self.tilt_rad = 0.0
+        self.moves: list[Move] = []
+        self._poses: list[Pose] = []
         self._sightings: dict[str, list[tuple[int, int]]] = {}  # Each is a step, and a column of its embeddings.
         self._visits: dict[str, int] = {}
         self._candidates: list[str] = []
@@ -71,6 +76,8 @@ class SightingMemory(GraphMemory):
                 kept[name] = candidate
         self._candidates = list(kept)
         self._note_sightings()
+        self._poses.append(world.pose)
+        self.moves.append(last_move(self._poses))
         return replace(world, candidates=tuple(kept.values()))
 
     def _note_sightings(self) -> None:
@@ -104,6 +111,8 @@ class SightingMemory(GraphMemory):
             mask=torch.ones(1, len(names), dtype=torch.bool),
             start=batch_of_one(where[-1]),
             candidates=torch.tensor([[names.index(name) for name in self._candidates]], dtype=torch.long),
+            history=torch.empty(1, self._step, 0),
+            moves=torch.stack([each.geometry for each in self.moves], dim=1),
         )
         shares = np.zeros((len(names), self._step, self._columns))
         for share, name in zip(shares, names, strict=True):

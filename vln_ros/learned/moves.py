@@ -22,13 +22,13 @@ def last_move(poses: list[Pose]) -> Move:
     if not earlier:
         return Move(torch.tensor([0]), torch.zeros(1, MOVE_COLUMNS))
     behind = [n for n, each in enumerate(earlier) if abs(wrap_angle(_bearing_rad(each, here) - here.yaw)) < _BEHIND_RAD]
-    origin = len(earlier) - 1
-    if behind and origin not in behind:
-        origin = min(behind, key=lambda n: math.dist(earlier[n].xy, here.xy))
+    origin = min(behind, key=lambda n: math.dist(earlier[n].xy, here.xy), default=len(earlier) - 1)
     there = earlier[origin]
     turn_rad = float(wrap_angle(_bearing_rad(there, here) - there.yaw))
     length, rise_m = math.dist(there.xy, here.xy) / _USUAL_HOP_M, here.z - there.z
-    return Move(torch.tensor([origin + 1]), batch_of_one([1, length, rise_m, math.sin(turn_rad), 1 - math.cos(turn_rad)]))
+    return Move(
+        torch.tensor([origin + 1]), batch_of_one([1, length, rise_m, math.sin(turn_rad), 1 - math.cos(turn_rad)])
+    )
 
 
 def _bearing_rad(start: Pose, end: Pose) -> float:

@@ -21,6 +21,7 @@ class Switches(Section):
         default=True, description="In place of that prior, CGIP learns when a clause is done, from the agent's moves."
     )
     view_doubt: bool = Field(default=True, description="CGIP gives less say to views of high semantic uncertainty.")
+    object_matching: bool = Field(default=True, description="Objects are also compared with the words directly.")
     value_map: bool = Field(default=True, description="The value-map branch scores the candidates too.")
     gaussians: bool = Field(default=True, description="That branch reads the Gaussians' own 17 numbers.")
     geometric: bool = Field(default=True, description="The networks read geometric uncertainty.")

@@ -26,10 +26,9 @@ class WordHead(nn.Module):
     def forward(self, network: Network, step: Step, chosen: Tensor) -> Tensor:
         """[N, vocabulary] logits for the N tokens that the [B, L] mask chooses."""
         policy, percept, topology = network.policy, step.percept, step.topology
-        branches = (
-            (policy.graph.layers, self.graph, policy.graph.embed(topology), topology.mask),
-            (policy.local.layers, self.local, policy.local.embed(percept.tokens, topology), percept.mask),
-        )
+        branches = [(policy.local.layers, self.local, policy.local.embed(percept.tokens, topology), percept.mask)]
+        if policy.graph:
+            branches.insert(0, (policy.graph.layers, self.graph, policy.graph.embed(topology), topology.mask))
         text_bias, results = key_bias(step.state.mask), []
         for crossings, mixings, seen, mask in branches:
             text, bias = step.state.text, key_bias(mask_with_stop(mask))
@@ -37,7 +36,7 @@ class WordHead(nn.Module):
                 assert isinstance(crossing, CrossLayer)
                 text = mixing(crossing.read(text, seen, bias), text_bias)
             results.append(text[chosen])
-        return linear(self.transform(results[0] + results[1]), network.language.text.words.weight, self.bias)
+        return linear(self.transform(sum(results)), network.language.text.words.weight, self.bias)
 
 
 class Heads(nn.Module):

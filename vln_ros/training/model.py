@@ -62,5 +62,5 @@ def starting_checkpoint(recipe: Recipe) -> Checkpoint | None:
     settings = LearnedSettings(
         heads=wanted.heads, fusion=wanted.fusion, assumed_encoder=wanted.encoder, attach=True, use=wanted.switches
     )
-    found = read_checkpoint(Path(recipe.checkpoint).expanduser(), settings)
+    found = read_checkpoint(Path(recipe.checkpoint).expanduser(), settings).switched(wanted.switches, wanted.plugins)
     return Checkpoint(found.config.model_copy(update={"dropout": wanted.dropout}), found.weights)

@@ -57,6 +57,7 @@ class Pretraining(Phase):
     mlm: float = Field(default=0.0, ge=0, description="Of those that predict masked words.")
     mrc: float = Field(default=0.0, ge=0, description="Of those that predict masked views' and objects' classes.")
     og: float = Field(default=0.0, ge=0, description="Of those that pick the target object.")
+    object_weight: float = Field(default=0.0, ge=0, description="In SAP, of picking the target wherever it shows.")
     detours: float = Field(default=0.0, ge=0, le=1, description="In SAP, the chance that a move is a random one.")
 
     @property

@@ -72,6 +72,8 @@ class Topology(NamedTuple):
         distances_m: [B, G, G] route lengths.
         start: [B, 7] the location of the episode's start.
         candidates: [B, C] which node each of the panorama's candidates is.
+        history: [B, T, W] what was seen from the place of each step so far, and
+        moves: [B, T, MOVE_COLUMNS] the hop that led there.
     """
 
     embeddings: Tensor
@@ -81,6 +83,8 @@ class Topology(NamedTuple):
     mask: Tensor
     start: Tensor
     candidates: Tensor
+    history: Tensor
+    moves: Tensor
 
 
 Batch = TypeVar("Batch", bound=Tensor | tuple[Any, ...])

@@ -1,12 +1,15 @@
-"""DUET's two scales: a global branch over the graph memory, and a local one over the panorama. Token 0 is STOP."""
+"""The backbones' branches. Token 0 is STOP.
+
+DUET has a global branch over the graph memory, and a local one over the panorama. The history transformer has only one.
+"""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from vln_ros.learned.networks.batches import LOCATION_COLUMNS, Topology
+from vln_ros.learned.networks.batches import LOCATION_COLUMNS, MOVE_COLUMNS, Topology
 from vln_ros.learned.networks.config import NetworkConfig
-from vln_ros.learned.networks.layers import CrossLayer, embedding, key_bias, normed_linear, score_head
+from vln_ros.learned.networks.layers import CrossLayer, PostNormLayer, embedding, key_bias, normed_linear, score_head
 
 _STOP_LOCATION = (0.0, 1.0, 0.0, 1.0, 0.0, 0.0, 0.0)
 
@@ -69,3 +72,24 @@ class LocalBranch(_Branch):
 
     def forward(self, tokens: Tensor, mask: Tensor, topology: Topology, text: Tensor, text_mask: Tensor) -> Tensor:
         return self._read(self.embed(tokens, topology), key_bias(mask_with_stop(mask)), text, text_mask)
+
+
+class HistoryBranch(LocalBranch):
+    """In the manner of HAMT ("History Aware Multimodal Transformer for Vision-and-Language Navigation").
+
+    Each step so far is one token, of what was seen and the hop that led there. The panorama's tokens attend to those
+    and to the instruction, and each is scored by its product with the instruction's first token.
+    """
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__(config)
+        self.moves, self.steps = normed_linear(MOVE_COLUMNS, config.width), embedding(config.step_ids, config.width)
+        self.temporal = PostNormLayer(*config.layer)
+
+    def forward(self, tokens: Tensor, mask: Tensor, topology: Topology, text: Tensor, text_mask: Tensor) -> Tensor:
+        count = topology.history.shape[1]
+        steps = torch.arange(count, device=tokens.device).clamp(max=self.steps.num_embeddings - 1)
+        bias = key_bias(pad(mask_with_stop(mask), (0, count), value=True))
+        history = self.temporal(topology.history + self.moves(topology.moves) + self.steps(steps), bias[..., -count:])
+        read = self._read(torch.cat([self.embed(tokens, topology), history], dim=1), bias, text, text_mask)
+        return read[:, :-count] * text[:, :1]

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from pydantic import Field, model_validator
 
 from vln_ros.core.settings import Section
 from vln_ros.learned.settings import Fusion, Switches
 
 _MAX_WIDTH, _MAX_LAYERS = 16_384, 128
+
+
+class Plugins(Section):
+    """The baselines that S-EGIU is compared with."""
+
+    memtok: bool = Field(default=False, description="MemTok: 16 tokens that sum up what was seen.")
+    backtrack: bool = Field(default=False, description="Backtrack: an unsure policy is nudged to go back.")
+    kv_cache: bool = Field(default=False, description="KV-Cache: the instruction retrieves from the last 64 places.")
+    path_prior: bool = Field(default=False, description="PathPrior: a node gains by its likeness to the instruction.")
+    c2f_ground: bool = Field(default=False, description="C2F-Ground: the five likeliest objects get a closer reading.")
 
 
 class NetworkConfig(Section):
@@ -17,6 +29,9 @@ class NetworkConfig(Section):
         default="google/vit-base-patch16-224", description="The image model of its features, if their file names none."
     )
     tokenizer: str = Field(default="google-bert/bert-base-uncased", description="On Hugging Face, or a folder.")
+    backbone: Literal["duet", "history"] = Field(
+        default="duet", description="`duet`, or `history`: a transformer over the steps so far, with no graph."
+    )
     width: int = Field(default=768, ge=1, le=_MAX_WIDTH, description="Of every token.")
     heads: int = Field(default=12, ge=1, description="Attention heads.")
     feed_forward: int = Field(default=3072, ge=1, le=4 * _MAX_WIDTH, description="Hidden width of each layer's MLP.")
@@ -36,6 +51,7 @@ class NetworkConfig(Section):
     fusion: Fusion = Field(default="dynamic", description="Of those branches: `dynamic`, `avg`, `global` or `local`.")
     dropout: float = Field(default=0.1, ge=0, lt=1, description="Inside the network, in training.")
     switches: Switches = Switches.only()
+    plugins: Plugins = Plugins()
     value_width: int = Field(default=256, ge=1, le=_MAX_WIDTH, description="Width of the value-map branch.")
     value_heads: int = Field(default=4, ge=1, description="Its attention heads.")
     value_layers: int = Field(default=2, ge=1, le=_MAX_LAYERS, description="Its layers.")

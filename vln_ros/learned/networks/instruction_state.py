@@ -87,19 +87,19 @@ class ClausePicker(nn.Module):
     def forward(self, state: State, views: Tensor, view_bias: Tensor, move: Move | None) -> State:
         """With this step's distribution over the clauses, and the weights of the words in them."""
         attended = self.norm(state.initial + self.attention(state.initial, views, view_bias))
-        relevance, importance = self.relevance(attended).mT.sigmoid(), self.importance(attended).mT.float()
-        inside = state.clauses.detach() > 0
+        importance, inside = self.importance(attended).mT.float(), state.clauses.detach() > 0
         peak = importance.detach().where(inside, -math.inf).amax(-1, keepdim=True)
         weights = state.clauses * (importance - peak).clamp(max=0).exp()
         weights = weights / (weights.sum(-1, keepdim=True) + ~inside.any(-1, keepdim=True))
-        logits = (weights * relevance).sum(-1) * self.log_sharpness.exp()
         if self.tracker:
             assert move, "tracking needs the agent's moves"
             progress = self.tracker(state.progress, weights @ attended, inside.any(-1), move)
             state, logits = state._replace(progress=progress), progress.log_probs[:, -1]
-        elif self._progress_prior:
-            earlier = state.clause_probs
-            logits = logits + (earlier + pad(earlier[:, :-1], (1, 0)) + _JUMP_PRIOR).log()
+        else:
+            logits = (weights * self.relevance(attended).mT.sigmoid()).sum(-1) * self.log_sharpness.exp()
+            if self._progress_prior:
+                earlier = state.clause_probs
+                logits = logits + (earlier + pad(earlier[:, :-1], (1, 0)) + _JUMP_PRIOR).log()
         probs = logits.where(inside.any(-1), -math.inf).softmax(-1)
         return state._replace(clause_probs=probs, word_weights=weights.sum(1))
 

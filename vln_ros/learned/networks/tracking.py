@@ -14,7 +14,7 @@ from vln_ros.learned.networks.batches import MOVE_COLUMNS, Move
 from vln_ros.learned.networks.layers import embedding, mlp
 
 _NEVER = -1e4  # As a logarithm. Minus infinity would leave NaN in the gradient.
-_DONE_LOG_ODDS, _SKIPPED_LOG_ODDS = 0.0, -1.5  # Before training.
+_SKIPPED_LOG_ODDS = -1.5  # Before training.
 _OFFSETS = 2  # A mark tells apart this many clauses on each side of the active one.
 _MARK_GAIN = 8.0  # The marks start at zero, and must soon stand out in tokens whose columns are of unit size.
 
@@ -37,7 +37,7 @@ class Progress(NamedTuple):
 
 
 class ClauseTracker(nn.Module):
-    """After a move the active clause is either done or not. The next may need no move, and so be done at once."""
+    """It judges how well the last move fits each clause, whether that is now done, and whether it needs no move."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -61,8 +61,9 @@ class ClauseTracker(nn.Module):
         following = pad(clauses[:, 1:], (0, 0, 0, 1)) * (to_come > 0)[..., None]
         judged = self.judge(torch.cat([clauses + moves, clauses * moves, following], dim=-1))
         fit, done, skipped = judged.float().unbind(-1)
-        done = torch.where(move.origin[:, None] > 0, done + _DONE_LOG_ODDS, skipped + _SKIPPED_LOG_ODDS)
-        joint = (before + fit)[..., None] + _transitions(done, skipped + _SKIPPED_LOG_ODDS, to_come)
+        skipped = skipped + _SKIPPED_LOG_ODDS
+        done = done.where(move.origin[:, None] > 0, skipped)  # At the start there has been no move.
+        joint = (before + fit)[..., None] + _transitions(done, skipped, to_come)
         reached = joint.logsumexp(1)
         stayed = (joint.diagonal(dim1=1, dim2=2) - reached).exp()
         now = reached.where(is_clause, _NEVER).log_softmax(-1).clamp(min=_NEVER), stayed[..., None] * spent
@@ -83,4 +84,6 @@ def _transitions(done: Tensor, skipped: Tensor, to_come: Tensor) -> Tensor:
     passed = logsigmoid(skipped).where(to_come > 0, 0).cumsum(-1)
     onwards = (logsigmoid(done) - passed)[..., None] + (pad(passed[:, :-1], (1, 0)) + logsigmoid(-skipped))[:, None]
     numbers = torch.arange(done.shape[1], device=done.device)
-    return logsigmoid(-done)[..., None].where(numbers == numbers[:, None], onwards.where(numbers > numbers[:, None], _NEVER))
+    return logsigmoid(-done)[..., None].where(
+        numbers == numbers[:, None], onwards.where(numbers > numbers[:, None], _NEVER)
+    )

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from sim_bridge.benchmarks.datasets.episodes import Episode, Prediction
-from vln_ros.core.geometry import Array, Pose
+from vln_ros.core.geometry import Array
 from vln_ros.core.types import NodeStatus, Waypoint, World
 from vln_ros.learned.inputs import StepInputs
 from vln_ros.learned.memory import Layout, SightingMemory
-from vln_ros.learned.moves import last_move
 from vln_ros.learned.networks.batches import Move, Panorama, Tokens
 from vln_ros.training.corpus import Corpus
 
@@ -55,7 +54,6 @@ class Rollout:
         self._origin, self._walked = (episode.scan, self._trial.walk.view), 0
         self.graph, self.pieces = self._trial.walk.graph, corpus.pieces(episode.instruction or episode.token_ids)
         self.way, self.ended = [episode.start], False
-        self._poses: list[Pose] = []
 
     def look(self) -> Situation:
         key, known = (*self._origin, *self.way), self._corpus.situations
@@ -94,7 +92,7 @@ class Rollout:
         return Situation(
             viewpoint=seen.place,
             panorama=inputs.panorama(memory.tilt_rad),
-            percepts=(inputs.views(), last_move(self._poses)) if config.switches.updates_instruction else None,
+            percepts=(inputs.views(), memory.moves[-1]) if config.switches.updates_instruction else None,
             layout=layout,
             options=options,
             frontier=[n for n, name in enumerate(options, 1) if memory.nodes[name].status is NodeStatus.FRONTIER],
@@ -105,7 +103,6 @@ class Rollout:
         for node in self.way[self._walked :]:
             route = self._go(node) if self._walked else ()
             seen = self._trial.observe(0, self._walked)
-            self._poses.append(seen.pose)
             self._memory.arrive(seen, route)
             self._seen, self._walked = self._memory.extend(seen), self._walked + 1
         return self._seen
