@@ -8,11 +8,12 @@ import torch
 
 from vln_ros.training.corpus import Corpus
 from vln_ros.training.model import TrainingModel
-from vln_ros.training.rollouts.episode import STOP
-from vln_ros.training.rollouts.teacher import NO_LABEL, Teacher
+from vln_ros.training.rollouts.episode import NO_LABEL, STOP
+from vln_ros.training.rollouts.teacher import Teacher
 from vln_ros.training.schedule import Schedule
 
 EVERY_TASK = {f"pretraining.{name}": 1 for name in ("steps", "mlm", "mrc", "og")} | {"network.dropout": 0}
+TRACKING = {"network.switches": {"cgip": True, "fgip": True, "tracking": True}, "network.view_sectors": 4}
 
 
 @pytest.fixture
@@ -94,6 +95,55 @@ def test_a_loss_is_the_sum_of_its_episodes_whatever_is_cached(task, reached, cor
     assert all(each.isfinite().all() for each in gradients.values())
     for name in (reached, "network.policy.panorama.views.0.weight", "network.language.text.words.weight"):
         assert gradients[name].abs().max() > 0
+
+
+def test_the_clauses_losses_are_sums_of_their_episodes_and_can_be_switched_off(corpus):
+    recipe, corpus = corpus(changes=EVERY_TASK | TRACKING | {"pretraining.og": 0, "pretraining.detours": 0.5})
+    model = TrainingModel(recipe, corpus)
+    together, apart = model("sap", teachers(corpus, 5)), [model("sap", [each]) for each in teachers(corpus, 5)]
+    for name in ("alignment", "boundaries"):
+        assert together[name].item() == pytest.approx(sum(each[name].item() for each in apart), rel=1e-4)
+    paper = recipe.changed({"clauses": {"alignment_weight": 0, "boundary_weight": 0}})
+    assert list(TrainingModel(paper, corpus)("sap", teachers(corpus, 1))) == ["sap"]
+
+
+def test_the_alignment_alone_teaches_cgip_to_start_at_the_first_clause_and_end_at_the_last(corpus):
+    recipe, corpus = corpus(changes=TRACKING | {"network.dropout": 0})
+    model, states = TrainingModel(recipe, corpus), []
+    model.network.language.register_forward_hook(lambda *call: states.append(call[-1]))
+    optimiser = torch.optim.Adam(model.parameters(), 1e-2)
+
+    def at_the_ends():
+        ends = []
+        for teacher in teachers(corpus, 8):
+            states.clear()
+            model("sap", [teacher])
+            ends.append([states[0].clause_probs[0, 0].item(), states[-1].clause_probs[0, -1].item()])
+        return np.mean(ends, axis=0)
+
+    before = at_the_ends()
+    for _ in range(25):
+        model("sap", teachers(corpus, 8))["alignment"].backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    first, last = at_the_ends()
+    assert first > 0.5
+    assert before[1] < 0.8 < 0.95 < last
+
+
+def test_boundaries_that_have_drifted_come_back_to_the_rules(corpus):
+    recipe, corpus = corpus(changes={"network.switches.cgip": True, "network.view_sectors": 4})
+    model, counts = TrainingModel(recipe, corpus), []
+    model.network.language.register_forward_hook(lambda *call: counts.append(call[-1].clauses.shape[1]))
+    scorer = model.network.language.updater.boundaries
+    scorer.mlp[-1].bias.data.fill_(2.5)
+    optimiser = torch.optim.Adam(scorer.parameters(), 0.05)
+    for _ in range(6):
+        sum(model("sap", teachers(corpus, 1)).values()).backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    pieces = teachers(corpus, 1)[0].rollout.pieces
+    assert (counts[0], counts[-1]) == (len(pieces.ids), sum(pieces.opens))
 
 
 def test_rewards_alone_teach_the_policy(corpus):

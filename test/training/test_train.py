@@ -18,12 +18,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from sim_bridge.benchmarks.scoring.scores import Scores
 from vln_ros.cli.main import main
 from vln_ros.learned.checkpoint import Checkpoint
+from vln_ros.learned.networks.config import Plugins
 from vln_ros.learned.settings import Switches
 from vln_ros.training.recipe import Recipe
 from vln_ros.training.trainer import Trainer
 
 RECIPES = sorted((Path(__file__).parents[2] / "config/train").glob("*.yaml"))
 ALL_ADDITIONS = {f"network.switches.{name}": True for name in Switches.model_fields}
+EVERY_PLUGIN = {f"network.plugins.{name}": True for name in Plugins.model_fields}
 BOTH_PHASES = {"pretraining.steps": 4, "pretraining.mlm": 1, "pretraining.mrc": 1, "finetuning.steps": 3}
 
 
@@ -85,10 +87,18 @@ def test_two_processes_stay_in_step_with_one(recipe, train, tmp_path):
     assert len(json.loads((tmp_path / "two/predictions.json").read_text())) == 30
 
 
-@pytest.mark.parametrize("benchmark", ["r2r", "reverie", "soon"])
-def test_validation_gives_what_vln_eval_gives(benchmark, recipe, train, dataset, tmp_path):
+@pytest.mark.parametrize(
+    ("benchmark", "network"),
+    [
+        ("r2r", {}),
+        ("reverie", EVERY_PLUGIN),
+        ("soon", {}),
+        ("r2r", {"network.backbone": "history", "pretraining.mlm": 0.3}),
+    ],
+)
+def test_validation_gives_what_vln_eval_gives(benchmark, network, recipe, train, dataset, tmp_path):
     changes = {"pretraining.steps": 6, "pretraining.rate": 0.01, "network.view_sectors": 4 * (benchmark == "r2r")}
-    recipe = recipe(benchmark, ALL_ADDITIONS | changes | {"data.val_episodes": 1})
+    recipe = recipe(benchmark, ALL_ADDITIONS | changes | network | {"data.val_episodes": 1})
     train(recipe, "run")
     files = recipe.data.model_dump(include={"connectivity", "features", "object_features", "bboxes"})
     flags = [f"--{key.replace('_', '-')}={dataset / name}" for key, name in files.items() if name]
@@ -141,9 +151,9 @@ def test_a_checkpoint_is_taken_up_with_new_additions_in_mixed_precision(recipe, 
         "seed": 5,
         "data.val_episodes": 1,
     }
-    train(recipe(changes=BOTH_PHASES | ALL_ADDITIONS | changes), "second")
+    train(recipe(changes=BOTH_PHASES | ALL_ADDITIONS | EVERY_PLUGIN | changes), "second")
     before, after = Checkpoint.read(start), Checkpoint.read(tmp_path / "second/best.safetensors")
-    assert (after.config.width, after.config.switches) == (16, Switches())
+    assert (after.config.width, after.config.switches, after.config.plugins.memtok) == (16, Switches(), True)
     assert 0 < max((after.weights[key] - weight).abs().max() for key, weight in before.weights.items()) < 1e-3
 
 
