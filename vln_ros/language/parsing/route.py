@@ -129,7 +129,7 @@ def read_route(parts: Sequence[Part]) -> tuple[list[Word], list[Subgoal]]:
 
 def _linked(part: Part) -> list[Word]:
     """Its words, with a comma before a command that nothing else announces."""
-    lead, first = [word for word in part.lead if word.text not in ("hello", "please", "so")], part.words[0]
+    lead, first = [word for word in part.lead if word.text not in ("hello", "please", "so", "now")], part.words[0]
     is_bare = not lead and (part.lead or (first.role is Role.VERB and not lexicon.is_gerund(first.text)))
     return [*([standing_for([first], ",")] if is_bare else lead), *part.words]
 

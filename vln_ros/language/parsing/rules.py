@@ -21,17 +21,20 @@ from vln_ros.language.parsing.speech.pronouns import with_nouns
 from vln_ros.language.parsing.speech.statements import with_statements_as_commands
 from vln_ros.language.parsing.speech.wishes import Infer, with_needs_met
 from vln_ros.language.parsing.wording import manners, motion
+from vln_ros.language.parsing.wording.breaks import with_breaks
+from vln_ros.language.parsing.wording.goals import GOALS
 from vln_ros.language.parsing.wording.patterns import rewrite, search
 from vln_ros.language.parsing.wording.phrases import EVERYWHERE, START, THING
 from vln_ros.language.parsing.wording.places import with_places
 from vln_ros.language.parsing.wording.quantities import with_quantities
+from vln_ros.language.parsing.wording.sides import SIDES
 from vln_ros.language.parsing.wording.spelling import respelled
 from vln_ros.language.parsing.wording.tagging import tagged
 from vln_ros.language.parsing.wording.text import lex, names_in, phrase_of, quote, standing_for
 from vln_ros.language.parsing.wording.ways import WAYS
 
-_MOTIONS = *motion.EXPLORING, *motion.GOING, *motion.TURNING, *motion.RETURNING
-_RULES = *manners.CORRECTIONS, *manners.FILLERS, *manners.POLITENESS, *_MOTIONS
+_MOTIONS = *motion.EXPLORING, *motion.GOING, *SIDES, *motion.TURNING, *motion.RETURNING
+_MANNERS = *manners.CORRECTIONS, *manners.FILLERS, *GOALS, *manners.POLITENESS
 _NO_PLACES = *ANY_ROOM, EVERYWHERE, START
 _LIST = f"{THING} [(, | and | or | nor)+ [~] [~] {THING}]*"
 
@@ -45,7 +48,8 @@ def read_plan(instruction: str, places: Collection[str] = (), infer: Infer = lam
     if name:
         return Plan(tokens, (Subgoal((0, len(tokens))),), unsupported=(name,))
 
-    words = tagged(rewrite(with_quantities(respelled(with_places(words, instruction, places))), _RULES))
+    words = rewrite(with_quantities(respelled(with_places(words, instruction, places))), _MANNERS)
+    words = tagged(rewrite(with_breaks(words), _MOTIONS))
     words = rewrite(with_statements_as_commands(rewrite(with_nouns(words), forms.DESCRIBING)), WAYS)
     parts, needs = with_needs_met(resolved([classified(part) for part in cut(words)]), instruction, infer)
     words, subgoals = read_route([each for part in parts for each in _to_follow(part)])

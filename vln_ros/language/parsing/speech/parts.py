@@ -85,7 +85,9 @@ def cut(words: Sequence[Word]) -> list[Part]:
         if (first := next((index for index in range(start, end) if not links[index]), None)) is not None:
             # "To" links "to stop", but belongs to "to the door". So does "first" to "first door".
             link, word = words[first - 1].text if first > start else "", words[first]
-            first -= word.role is not Role.VERB and (link == "to" or (link == "first" and word.text != "the"))
+            first -= word.role is not Role.VERB and (
+                link == "to" or (link == "first" and word.text not in ("the", "you"))
+            )
             parts.append(Part(words[start:first], words[first:end]))
     return parts
 
@@ -112,8 +114,7 @@ def _begins(said: Sequence[Word], before: Word, ahead: Sequence[Word]) -> bool:
     if search(f"^ (you | it | there | this | that | they | he | she) {AUXILIARY}", ahead):
         goes_on = before.text == "and" and any(each.text in _SUBORDINATING for each in said)  # "until X and you are"
         return not goes_on and (word.text != "that" or before.text in _LINKS)
-    ends_a_when = before.role is Role.NAME and word.text == "the" and said[0].text in ("as", "when", "once", "after")
-    return (ends_a_when or before.text in (",", "and", "but", "so")) and bool(search(_AFTER_A_LINK, ahead))
+    return before.text in (",", "and", "but", "so") and bool(search(_AFTER_A_LINK, ahead))
 
 
 def _commands_anew(said: Sequence[Word], before: Word, ahead: Sequence[Word], first: Word) -> bool:

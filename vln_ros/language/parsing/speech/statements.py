@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from vln_ros.language.parsing.speech import forms
 from vln_ros.language.parsing.speech.acts import classified
+from vln_ros.language.parsing.speech.invitations import place_invited_to
 from vln_ros.language.parsing.speech.parts import Act, Part, cut
 from vln_ros.language.parsing.speech.whereabouts import (
     A_DOOR,
@@ -52,6 +53,8 @@ def _may_direct(part: Part) -> bool:
 def _directing(part: Part, done: list[Part], later: Sequence[Part]) -> list[Part] | None:
     """All the parts so far, if this one changes where they lead."""
     route = _commands(done)
+    if done and not route and (venue := place_invited_to(done[-1], part)):
+        return [*done[:-1], _command(part, "#go to", venue)]
     if goal := declared_goal(part.words, is_en_route=bool(route)):
         return [*done, _command(part, "#go to", goal)]
     if (neighbour := neighbour_of_it(part.words)) and route and _names_a_goal(done[-1]):

@@ -37,7 +37,7 @@ _FRAMES = (
     f"^ ({_STEERING} | {_STAYING}) (all the way | {AMOUNT} | a (little | bit | tad | touch | moment | while))",
     f"^ ({_GOING} | follow) {_WHICH} ({ENCLOSURE} | {WAY} | {either(lists.PARTS)}) (?! @)",
     f"^ ((take | use) {_WHICH} ({ROOM} | {WAY}) | turn the corner) {_LABEL}",
-    f"^ (leave | search) ({_WHICH} ({ENCLOSURE} {_LABEL}) | {THING} (behind | through | via))",
+    f"^ (leave | search) ({_WHICH} ({ENCLOSURE} {_LABEL}) | {THING} (through | via))",
     f"^ (keep | leave) (it | them | {THING}) ...2 {_ON_ONE_HAND}",
     "^ follow (it | this | that) (?! @)",
 )

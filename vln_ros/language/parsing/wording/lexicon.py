@@ -26,6 +26,20 @@ ENCLOSURES = words.split(
     "cubicle booth bay dock aisle alcove nook section department wing unit station elevator lift toilet shower sauna "
     "spa bar reception entrance entry theater theatre cinema gallery studio chapel church salon parlor parlour place"
 )
+SPACES = words.split(
+    "snug scullery larder conservatory loft shed annex annexe bakery laundry mortuary morgue sluice depot dormitory "
+    "refectory infirmary sanctuary vault archive hangar pod cabin mezzanine landing stairwell loo lavatory "
+    "dining living utility entertainment recreation recovery"
+)
+"""Rarer rooms, and those whose "room" may go unsaid. They are only known as rooms when they are left."""
+
+FIXTURES = words.split(
+    "armchair bath bathtub bed bench bookcase bookshelf cabinet checkout checkouts conveyor copier couch counter "
+    "cupboard desk dishwasher dresser fireplace fountain freezer fridge island lifts machine oven piano pillar printer "
+    "rack radiator refrigerator shelf shelves sink sofa stairs stove table till wall window workbench"
+)
+"""What nobody would ask a robot to put down."""
+
 WAYS = words.split(
     "way route path pathway walkway passage passageway door doorway archway arch opening gate exit entrance entry "
     "threshold aisle ramp corner curve bend length shortcut direction course hallway corridor hall"

@@ -3,12 +3,15 @@
 from vln_ros.language.parsing.wording.patterns import say
 from vln_ros.language.parsing.wording.phrases import BREAK, CORRECTION, END, MARK, NUMBER, SIDE
 
+_SETTING_OFF = "(go | find | head | drive | take | turn | come | move)"
 _TAKING_BACK = (
     "(no [,] wait | wait [,] (?= no | actually | i meant?) | i meant? [to say] | make (that | it) (?! to) | or rather"
     " | on second thoughts? | correction | oops | my (mistake | bad) | change of plans? | i changed my mind | actually"
-    f" | ((scratch | cancel | forget | ignore | strike) (that | it) | never mind) (?= {MARK} _ | go | the | and)"
+    f" | ((scratch | cancel | forget | ignore | strike) (that | it) | never mind)"
+    f" (?= {MARK} _ | {_SETTING_OFF} | the | and)"
     f" | sorry (?! about | for) | nope | nah | (?<! and | then) wait (?= , (the | to)) | (hang | hold) on (?= {MARK} _)"
-    f" | no (?= {MARK} | the | to | go | left | right | not | turn | actually | sorry | i | {NUMBER} | two | three))"
+    f" | no (?= {MARK} | no | the | to | go | left | right | not | turn | actually | sorry | i"
+    f" | {NUMBER} | two | three))"
 )
 _A_WAY = f"({SIDE} | straight | ahead | forwards? | around | no | sorry | actually | wait)"
 CORRECTIONS = (
@@ -21,9 +24,9 @@ CORRECTIONS = (
     say("$1", "<and | to | then | you | please> actually"),
     say(",", f"^ [{MARK}]* (actually | sorry (?! about | for) | on second thoughts? | no (?= , (?! no)))"),
     say(",", "^ i meant? (?= the)"),
-    say("$1 ,", f"<(?! ^) _> {MARK} [no ,] not (that | this) one {MARK} (?= the)"),
+    say("$1 ,", f"<(?! ^ | {MARK}) _> [{MARK}] [no ,] not (that | this) one [{MARK}] (?= the)"),
     # "Make it a left" takes nothing back unless a way has just been given.
-    say("$1 make", f"<(^ | {MARK}) ((?! {_A_WAY} | {MARK}) _)+ ({MARK} | and | then)+> make it (?= a {SIDE})"),
+    say("$1 make", f"<(^ | {MARK}) ((?! {_A_WAY} | {MARK}) _)+ [{MARK} | and | then]*> make it (?= a {SIDE})"),
     say("$1", f"<make (it | that)> a (?= {SIDE} {BREAK})"),
     say(CORRECTION, f"(?! ^) [{MARK}] [{MARK}] [{MARK}] ({_TAKING_BACK} [{MARK}]*)+ (?! $ | {MARK})"),
 )
@@ -44,7 +47,11 @@ FILLERS = (
     say("$1", *(f"<{word}> [,] {word}" for word in ("the", "to", "go", "and", "please", "turn"))),
     say("$1 ,", f"{_OPENING} ((well | so | alright | all right | ok | okay | yes | yeah | yep | sure | listen) [,])+"),
     say("$1 ,", f"{_OPENING} (right (, | then ,) (?! [and] (then | left | right)) | look ,)"),
-    say(",", f"^ right {MARK} (?! [and] (then | left | right) | $)", ", right (?= ?)"),
+    say(",", f"^ right ({MARK} (?! [and] (then | left | right) | $) | (?= so | (?! turn) {_SETTING_OFF} | i | can))"),
+    say(",", ", right (?= ?)"),
+    say("$1 it is", "<, | . | (go | come) [back] to [the] _> is (?= [very] (urgent | important))"),
+    say("$1 then", "<first ...8> [,] [and] after (?= you go)"),
+    say("and then", f"and after (?= {_SETTING_OFF})"),
     say(
         "",
         "(at | with | on) [an? | your] [_] (speed | pace | care | caution | own | convenience | leisure)"
@@ -67,8 +74,9 @@ POLITENESS = (
     say("go to", "(let us | (shall | can | could) we) try (?= the)"),
     say(
         "find $1",
-        "(i | we) (can | could) not [seem to] (find | see | locate | spot) <...6> [anywhere]"
-        f" {MARK} [so] (can | could) you [help [me | us] | try | look | have a (look | go)] {END}",
+        f"(i | we) (can | could) not [seem to] (find | see | locate | spot) <_ ...12> [anywhere] [{MARK}] [so]"
+        f" ((can | could | would) you [please] [help [me | us] [look] | try | look | have a (look | go)]"
+        f" | [please] help [me | us]) {END}",
     ),
     say("$1 do you see", f"{_OPENING} ([do] you know | [you] see) (?= (the | that) ...8 ?)"),
     say("do you $1", "can you <see | hear | smell | recognise | recognize> (?! if | whether)"),
@@ -97,14 +105,17 @@ POLITENESS = (
         " (can | could | would | might)",
         "i (hope | am hoping | was hoping) [that] you (can | could | would | might)",
         "(it would be _ | i would (appreciate | like | love) it | i would be _) if you [could | would | can]",
-        "(is it | would it be) possible [for you] to | are you able to | do you (mind | want to)",
+        "(is [it] | would it be) possible ([for you] to | [that] you) | are you able to | do you (mind | want to)",
         "why (do not you | not)",
         "(?<! where | what | how | when | who | why) (can | could | would | will | may | might | shall | should)"
         " [not] (you | we)",
         f"(?<! not | never | you | i) mind (?= {_GOING}) | see (if | whether) you (can | could)"
         " (?= find | get | reach | go | locate | spot | track | hunt | make)",
         "please [,] [please] (mind (?= \\w+ing) | be (so (kind | good) as | kind enough | able) to)",
-        "i [just] (want | need | would like | would love | am asking | am telling | told | asked | order) you to",
+        "i [just] (want | need | would like | would love | am asking | am telling | told | asked | order | dare)"
+        " you to",
+        "i (want | need | would like) that you",
+        f"^ [the | my] _ (says [that] you (have to | need to | must | should) | wants you to) (?= {_SETTING_OFF})",
         "^ [,] if you (could | would) | would it be too much to ask you to",
         "^ i (said | say | repeat) | (?<! where | if | when) you are going to (?! the | see | be)",
         "be a _ and | do me a favou?r [, | and] | (how | what) about [you | we] | let us | go ahead and | feel free to",
@@ -122,10 +133,7 @@ POLITENESS = (
     ),
     say(
         "go to",
-        "(your | the) [next] (goal | destination | target | job | task | stop) is [to go] [to] (?= the | @)",
-        "[your | the] (destination | goal | target | next stop) :",
-        "(you (are (needed | wanted | expected) | (need | have) to be) | (i | we) (need | want) you)"
-        " [over | down | up | back] (in | at | by | near | beside | next to)",
+        "(your | the) [next] (job | task) is [to go] [to] (?= the | @)",
         "we are (going | heading | headed | off) (to | for) (?= the) | next up is",
         f"(i | we) {_WANT} [to] (go | get | head | be taken | come) [back | over] to (?= the | my | @ | _ {NUMBER})",
         "help (me | us) [to] (get | go) to | make it to | get you [back | over] to",
@@ -143,6 +151,7 @@ POLITENESS = (
     say("$1 there", "(that | this | here) is where you [will | should | need to] <stop | wait>"),
     say("where is", "(how | where) (do | can) (i | we) get to (?= the | my | @)"),
     say("find", "where is (?= the (nearest | closest)) | where (can | do) (i | we) find (?= the | an? | some)"),
+    say("find", "where do you (keep | stock) (?= the)"),
     say(
         "i need",
         "(^ | it is) time (for (?= an? | some | my) | (?= to))",

@@ -6,7 +6,7 @@ from vln_ros.language.parsing.wording.phrases import AMOUNT, BREAK, COUNT, END, 
 
 _OPENING = f"<^ | {MARK} | and | then | but | so | now | please | first | you | to | not | just | hello | \\w+ly>"
 _GO = "(go | walk | drive | move | head | come | get | step | navigate)"
-_MANNERS = either(
+MANNERS = either(
     lists.split(
         "roll scoot stroll hurry rush advance cruise zip nip venture march trundle steer glide dash hop jog race "
         "shuffle crawl creep inch edge nudge shift slide relocate wander pop wheel scurry journey "
@@ -20,21 +20,24 @@ _ONWARD = either(
 _INWARD = "(inside | in (through | at | by | to | beside | next | behind | and))"
 _WHITHER = "(?= to | into | towards? | past | through | somewhere | where | out | home | there)"
 _WHERE = "(?= at | in | by | near | outside | next | beside)"
-_A_BIT = "[just] (a (little [bit] | [tiny] bit | tad | touch | smidge) | slightly) [more | further]"
+_A_BIT = "[just] (a (little [bit] | bit | tad | touch | smidge) | slightly) [more | further]"
 _GERUND = either(each for each in lists.VERBS if each.endswith("ing"))
 _GUIDING = either(lists.with_gerunds("take lead guide escort walk run show bring drive get accompany direct point"))
 _PEOPLE = "(visitors? | guests? | customers? | clients? | gentleman | lady)"
+FORKS = "(forks | splits | branches | divides)"
 _COMPOUNDS = "door way", "hall way", "entry way", "arch way", "bed room", "bath room", "out side", "counter clockwise"
 
 GOING = (
     *(say(each.replace(" ", ""), each) for each in _COMPOUNDS),
+    say("a little", "a (short | little | small) (distance | ways?)"),
+    say("a bit", "a (tiny | teeny | weeny | wee | small)+ bit"),
     say("@first @aid", "first aid"),
     say("$1 @it", "<the | an | our> it (?= \\w+)"),
     say("$1 @check $2", f"<to | at | the> check <in | out> {BREAK}"),
-    say("$1 go to", f"<^ | {MARK}> (off | over | on | onwards?) to (?= the)"),
+    say("$1 go to", f"<^ | {MARK}> (off | over | [lead] on | onwards? | race you) to (?= the)"),
     say("$1", f"<^ [,] go to ...4> with you {END}"),
     say("$1 to", f"<{_GO}> (2 | too) (?= the | my)"),
-    say("$1 go", f"{_OPENING} {_MANNERS} (?= {_ONWARD} | on | {_INWARD} | {AMOUNT})"),
+    say("$1 go", f"{_OPENING} {MANNERS} (?= {_ONWARD} | on | {_INWARD} | {AMOUNT})"),
     say("$1 go", f"{_OPENING} (popping | nipping | hopping | rolling | hurrying) (?= over | to | down | along | into)"),
     say("find", "show (me | us) where ((i | we) (can | could | will | would | might) | to) (find | get)"),
     say("find $1", "show (me | us) where <...5> (is | are)", "find where <the ...4> (is | are)"),
@@ -51,7 +54,7 @@ GOING = (
         "go",
         "(make | find | work | wend) your way | set off | get going | off you go | take a (walk | stroll | trip)",
         "walk with (me | us) (?= to)",
-        f"(get | take | move | bring | let | see | show | tuck | {_MANNERS}) yourself",
+        f"(get | take | move | bring | let | see | show | tuck | {MANNERS}) yourself",
         "(position | station | place | put) yourself",
         f"{_GUIDING} (me | us) [back | over | along | round | across] {_WHITHER}",
         "(lead | guide | escort | accompany | show | walk) (him | her | them | (the | this | these | our | my) _ [_])"
@@ -65,7 +68,7 @@ GOING = (
     say("visit", "(swing | drop | pop) by | report to | pay a visit to | check in at"),
     say(
         "find",
-        "(show | find) (me | us) (?= the | an? | my | some\\w*) | (look | hunt) [around] for | seek [out]",
+        "(show | find | search) (me | us) (?= the | an? | my | some\\w*) | (look | hunt) [around] for | seek [out]",
         "track down | (hunt | search | root | sniff) (down | out)",
         "(?<! the | a | this | that | my | your) spot (?= the | an? | my)",
     ),
@@ -84,10 +87,11 @@ GOING = (
         f" (waiting for | expecting)) you {_WHERE}",
     ),
     say("wait", f"[come [and]] (meet | join | wait for | find | see) (me | us) {_WHERE}"),
-    say("$1 go there", f"<(i | we) (am | are) (at | in) the ...3 {MARK} [please]> come [over] (here | to me) {BREAK}"),
+    say("come along", f"come [and] (join | find) (me | us) {BREAK}"),
     say("$1 stop", f"{_OPENING} (pause | [go] hang (out | around) | pull (up | over | in (?! the | an?)))"),
     say("$1 stop", f"{_OPENING} (end | wind) up"),
-    say("$1 wait", f"({_OPENING} | go) (sit | hold [position]) (?= by | next | near | beside | at)"),
+    say("$1 wait", f"({_OPENING} | go) (sit | hide | hold [position]) (?= by | next | near | beside | at | behind)"),
+    say("wait", f"(stay | keep | wait | stand) out of the way {_WHERE}"),
     say("stop", "come to an? [_] (stop | halt)"),
     say("$1 go around", f"{_OPENING} circle [around | round] (?= the)"),
     say("$1 cross", f"{_OPENING} (traverse | cut (through | across))"),
@@ -102,7 +106,6 @@ GOING = (
     say("opposite", "across the _ from"),
     say("the $1", "(whichever | whatever) <_ [_]> is (?= [the] (nearest | closest | farthest | furthest))"),
     say("all the way", "all of the way"),
-    say("a little", "a (short | little | small) (distance | ways?)"),
     say("go there", "take (him | her | them) there", f"((show | take) (me | us) [the way] | lead the way) {BREAK}"),
     say("go to $1 and come back", f"[do | make] a round trip to <...5> {BREAK}"),
     say("enter", "re-?enter"),
@@ -110,15 +113,6 @@ GOING = (
     say("along", "parallel (to | with) | in line with"),
     say("towards", "in the direction of"),
     say("$1 around", f"<{_GO} | turn | spin> round"),
-    # "Go right to the door" is no turn, though "turn right to the door" is.
-    say(
-        "$1",
-        f"<{_GO} | continue | proceed | stop | wait | stand | park | is | be> right"
-        f" (?= [up | over | back] to (?! (the | your) {SIDE}) | next | beside | in front | behind | t?here | outside"
-        " | inside)",
-        f"<{_GO} | continue | proceed> right (?= [on] past)",
-        "<walk | drive | come | continue | proceed> right (?= through | across)",  # "Go right through" may be a turn.
-    ),
     say("$1 $2 a bit", f"<{_GO}> [over] {_A_BIT} <back | backwards? | [to (the | your)] {SIDE}> (?= {END})"),
     say("reverse", f"(move | step | drive) back {BREAK} | {_GO} back (?= {_A_BIT})"),
     say("reverse", "back (up | off | away) (?! from) | (go | move | drive) in reverse | retreat"),
@@ -139,6 +133,8 @@ TURNING = (
         f"take the (way | path | route) (to | on) (the | your) <{SIDE}> (?! of)",
     ),
     say(", then", f"followed by (?= (an? | another) [_] {SIDE})"),
+    say("turn $1", f"turn (on | at) (the | your) <{SIDE}> {BREAK}"),
+    say("on $1", f"in <(the | your) {SIDE}> {BREAK}"),
     say("$1 at", f"<turn {SIDE}> by (?= the)"),
     say("anticlockwise", "anti clockwise | counterclockwise"),
     say("$1 $2", f"<(on | to | towards?) (the | your)> (slight | far | immediate) <{SIDE}>"),

@@ -73,6 +73,8 @@ def _with_is(words: Sequence[Word]) -> list[Word]:
     result, start = list[Word](), 0
     texts = [*(word.text for word in words), ".", "."]
     for index, word in enumerate(words):
+        if word.text in ("the", "my") and (texts[index - 1] in lists.SIDES or texts[index - 1] not in _STEERING):
+            start = index  # A new clause, with no mark before it.
         is_subject = index - start <= 3 and _STEERING.isdisjoint(set(texts[start:index]) - lists.DETERMINERS)
         if word.text.endswith("'s") and is_subject and _is_said_of(*texts[index + 1 : index + 3]):
             result += [replace(word, text=word.text[:-2]), replace(word, text="is")]

@@ -4,6 +4,8 @@ They apply to words that have their roles, and leave the names that `core.plans.
 """
 
 from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, JUNCTIONS
+from vln_ros.language.parsing.wording.lexicon import FIXTURES, SPACES
+from vln_ros.language.parsing.wording.motion import FORKS
 from vln_ros.language.parsing.wording.patterns import either, say
 from vln_ros.language.parsing.wording.phrases import (
     BREAK,
@@ -25,7 +27,7 @@ _GO = "(go | walk | drive | head | move | continue | proceed | come | get | step
 _ALONG = "[straight | on | ahead | forwards? | along | down | up | all the way]*"
 _FAR_END = f"(the | its) [very | far | other | opposite]* (end | (bottom | top) (?= of {_THE_CORRIDOR}))"
 _THE_END = "the @corridor @end"
-_GOES_ON = f"(?= {MARK} | and | then | please | # | you | i | $)"
+_GOES_ON = f"(?= {MARK} | and | then | please | # | you | i | where there | $)"
 
 _BUILT = "(open | double | main | long | wide | narrow | central | big | large | swing | sliding | automatic | glass)"
 _AHEAD = "(facing you | opposite you | ahead [of you] | in front of you)"
@@ -71,7 +73,6 @@ _PLAIN_NAMES = (
     say("#go straight", f"({_GO} {_ALONG} | follow) {_THE_CORRIDOR} (?= [for] [about | around | roughly] {NUMBER} m)"),
     say("into the next", f"(?<! left | right) into the first (?= room (?! @ | {ON_A_SIDE}))"),
     # These say how the robot stands or drives, and not where to.
-    say("", f", (keeping | staying) {ON_A_SIDE} (?= {MARK})"),
     say("", f"^ with {THING} {ON_A_SIDE} [,]"),
     say("", f", (with {THING} | (?! [~] [~] [@]* ({_DOOR} | room)) {NAME}) on your {SIDE} [side] (?= {MARK})"),
     say(
@@ -146,7 +147,7 @@ _TURNING = f"({_CORRIDOR} | turning | turn | corner | turn-?off | aisle)"
 _A_WAY = f"the [{COUNT}] (@turning | @opening | [@]* {_DOOR}) (?! @) [{ON_A_SIDE}]"
 _PASSING_BY = f"(ignor\\w+ | skip\\w* | [{_GO}] past | #pass)"
 _TURNINGS = (
-    say("at the @junction", f"(when | where) (it | {_THE_CORRIDOR}) (forks | splits | branches | divides)"),
+    say("at the @junction", f"(when | where) (it | {_THE_CORRIDOR}) {FORKS}"),
     say("$1 , then", f"<@> (, | and)+ (?= at {THING} [,] (#turn | #go | #take | #bear | #keep) [a] {SIDE})"),
     say("$1 , then $3 $2", f"<@> [,] and [just] <(after | before) {THING}> [,] <{_TURN}>"),
     say("$1 @door", f"<({SIDE} | #stop | #wait) [just] before the [@]* {ROOM}> (?! @)"),
@@ -225,8 +226,14 @@ _OUT = f"({_GO} [back] out | exit | leave)"
 _ASIDE = f"(#turn | #go | #head) {SIDE}"
 _THIS_ROOM = "[of] (here | (the | this) room)"
 _LEAVING = (
-    # What is left at the outset, before a turn, is a room whatever its name, and no parcel.
-    say("#exit", f"^ #leave (?= the {NAME} (, | and | then)+ {_ASIDE})"),
+    # To leave what cannot be carried is to move away from it. To leave a parcel is a chore.
+    say("$1", f"<#leave [~] [@]* {ENCLOSURE}> behind [you] {BREAK}"),
+    say("#continue", f"#leave ({THING} behind you | the [@]* {either(FIXTURES)} [behind]) {BREAK}"),
+    say(
+        "#exit",
+        rf"#leave (?= [the] [@]* ({either(SPACES)} | @\w+ology) (?! @ | on | in | at | by | with))",
+        rf"^ #leave (?= (?! \w+s) @ (, | and | then)+ {_ASIDE})",  # "Dispatch" has no article, as a parcel would.
+    ),
     say(
         "#go through",
         f"{_OUT} [[of] {THING}] (by | via | through | using) (?= the ({COUNT} {_DOOR} | {_DOOR} {ON_A_SIDE}))",

@@ -1,0 +1,39 @@
+"""Rules for a goal that is stated as a fact: "where I need you is by the lift", "you are wanted in the lab"."""
+
+from vln_ros.language.parsing.wording.patterns import say
+from vln_ros.language.parsing.wording.phrases import BE, END, MARK
+
+_OPENING = f"<^ | {MARK} | and | but | so | then | now | hello | please>"
+_SOMEONE = r"(i | we | they | s?he | some\w+ | [the | my | our] (?! not | never | if | nobody | one) \w+)"
+_WANTS = "(wants? | needs? | would like)"
+_WANTS_YOU = f"{_WANTS} you [waiting | parked | standing]"
+_BEING = r"(be | go | get | head | wait | stop | stand | park | stay | finish | end up | come) [\w+ing | \w+ed]"
+_YOU_THERE = (
+    f"({_SOMEONE} {_WANTS} you [to {_BEING} | waiting | parked | standing]"
+    f" | you (are (needed | wanted | expected | going | headed | heading)"
+    f" | (should | must | will | (need | have | want | ought | are [meant | supposed]) to) {_BEING}))"
+)
+_PLACE = "(the | your) [best | right | only] (place | spot | position | point)"
+_THE_GOAL = (
+    f"(({_PLACE} [where | that] | where) {_YOU_THERE} | {_PLACE} [for you] to {_BEING} | your (place | spot | post)"
+    " | (your | the) [next | final] (goal | destination | target | stop)) [at | to | in] [now | next | today]"
+)
+_JUST = "[right | just | over | down | up | back | out | there | here]*"
+_AT = "(in (?! front) | inside | at | by | near | beside | next to)"
+_AROUND = "(?= between | outside | behind | opposite | under | in front of)"
+_A_ROUTE = "(?= (down | along | up | through | past | across) the)"
+
+GOALS = (
+    say("wait", f"({_THE_GOAL} {BE} | (i | we) {_WANTS_YOU}) {_JUST} {_AROUND}"),
+    say("go", f"{_THE_GOAL} {BE} [right | just | straight] {_A_ROUTE}"),
+    say("go to", f"{_THE_GOAL} {BE} ({_JUST} {_AT} | [to go] [to] (?= the | @))"),
+    say("$1 go to", f"{_OPENING} [your | the] (destination | goal | target | next stop) (: | [,] (?= the))"),
+    say("$1 go to $2", f"{_OPENING} {_JUST} {_AT} <the ...5> {BE} {_THE_GOAL} (?= {END})"),
+    say("$1 go to", f"{_OPENING} ({_SOMEONE} | (?= need)) {_WANTS_YOU} {_JUST} {_AT}"),
+    say(
+        "go to",
+        f"((i | we) {_WANTS_YOU} | you (are (needed | wanted | expected) | (need | have | ought) to be | belong))"
+        f" {_JUST} {_AT}",
+    ),
+    say("$1 please", f"{_OPENING} (what | all) [that] ((i | we) {_WANTS} you | you (need | have)) to do is [to]"),
+)
