@@ -141,6 +141,7 @@ def test_keeping_to_a_side_is_no_turn(text, plan):
     Leave the desk and turn left. => turn 90° left on the spot
     Leave the kitchen behind you and find a sofa. => leave the kitchen; go to the sofa
     Leave dispatch and turn left. => leave the dispatch; turn 90° left on the spot
+    Leave the mail hub and turn left. => leave the mail hub; turn 90° left on the spot
     Leave the scullery and find a sofa. => leave the scullery; go to the sofa
     """),
 )
@@ -265,6 +266,7 @@ def test_punctuation_changes_no_drive(text):
     The mess is in the kitchen, come here. => POINTING
     Keep left. => NOWHERE
     Leave the parcel and turn left. => ONLY_DRIVES
+    Leave the parcels and go to the lift. => ONLY_DRIVES
     Leave the parcel behind the desk. => ONLY_DRIVES
     Leave the box, turn right and go to the lift. => ONLY_DRIVES
     Leave the laundry on the bed. => ONLY_DRIVES

@@ -26,12 +26,12 @@ ENCLOSURES = words.split(
     "cubicle booth bay dock aisle alcove nook section department wing unit station elevator lift toilet shower sauna "
     "spa bar reception entrance entry theater theatre cinema gallery studio chapel church salon parlor parlour place"
 )
-SPACES = words.split(
-    "snug scullery larder conservatory loft shed annex annexe bakery laundry mortuary morgue sluice depot dormitory "
-    "refectory infirmary sanctuary vault archive hangar pod cabin mezzanine landing stairwell loo lavatory "
-    "dining living utility entertainment recreation recovery"
+LOADS = words.split(
+    "bag basket book bottle box bundle cart case cup delivery drink envelope file folder food item key laptop letter "
+    "load mail meal medicine mug note order package packet pallet paper parcel phone plate post sample shopping stuff "
+    "suitcase thing tool towel tray trolley"
 )
-"""Rarer rooms, and those whose "room" may go unsaid. They are only known as rooms when they are left."""
+"""What people ask a robot to put down."""
 
 FIXTURES = words.split(
     "armchair bath bathtub bed bench bookcase bookshelf cabinet checkout checkouts conveyor copier couch counter "

@@ -4,7 +4,7 @@ They apply to words that have their roles, and leave the names that `core.plans.
 """
 
 from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, JUNCTIONS
-from vln_ros.language.parsing.wording.lexicon import FIXTURES, SPACES
+from vln_ros.language.parsing.wording.lexicon import FIXTURES, LOADS
 from vln_ros.language.parsing.wording.motion import FORKS
 from vln_ros.language.parsing.wording.patterns import either, say
 from vln_ros.language.parsing.wording.phrases import (
@@ -224,16 +224,15 @@ _TURNINGS = (
 
 _OUT = f"({_GO} [back] out | exit | leave)"
 _ASIDE = f"(#turn | #go | #head) {SIDE}"
+_A_LOAD = either(f"{each}e?s?" for each in LOADS)
+_THEN_A_DRIVE = f"(, | and | then)+ ({_ASIDE} | {_GO} | #find)"
 _THIS_ROOM = "[of] (here | (the | this) room)"
 _LEAVING = (
     # To leave what cannot be carried is to move away from it. To leave a parcel is a chore.
     say("$1", f"<#leave [~] [@]* {ENCLOSURE}> behind [you] {BREAK}"),
     say("#continue", f"#leave ({THING} behind you | the [@]* {either(FIXTURES)} [behind]) {BREAK}"),
-    say(
-        "#exit",
-        rf"#leave (?= [the] [@]* ({either(SPACES)} | @\w+ology) (?! @ | on | in | at | by | with))",
-        rf"^ #leave (?= (?! \w+s) @ (, | and | then)+ {_ASIDE})",  # "Dispatch" has no article, as a parcel would.
-    ),
+    # Anything else that is left at the outset, before a drive, is a room whatever its name.
+    say("#exit", f"^ #leave (?! [the] [@]* {_A_LOAD} (?! @)) (?= [the] {NAME} {_THEN_A_DRIVE})"),
     say(
         "#go through",
         f"{_OUT} [[of] {THING}] (by | via | through | using) (?= the ({COUNT} {_DOOR} | {_DOOR} {ON_A_SIDE}))",
