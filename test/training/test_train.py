@@ -17,6 +17,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from sim_bridge.benchmarks.scoring.scores import Scores
 from vln_ros.cli.main import main
+from vln_ros.core.errors import VlnError
 from vln_ros.learned.checkpoint import Checkpoint
 from vln_ros.learned.networks.config import Plugins
 from vln_ros.learned.settings import Switches
@@ -54,6 +55,7 @@ def test_every_recipe_runs_two_steps_of_each_phase(path, shrunk, text_model, tra
 
 def test_a_resumed_run_equals_an_unbroken_one(recipe, train, tmp_path, monkeypatch):
     noisy = {"finetuning.method": "a2c", "finetuning.feature_dropout": 0.3, "pretraining.detours": 0.3}
+    noisy |= {"pretraining.mirror": 0.5, "finetuning.mirror": 0.5, "finetuning.word_dropout": 0.2}
     recipe = recipe(changes=BOTH_PHASES | ALL_ADDITIONS | noisy | {"save_every": 2, "data.val_episodes": 3})
     train(recipe, "unbroken")
     step, kills = Trainer._step, {3, 4, 6}
@@ -187,6 +189,13 @@ def test_only_a_phase_not_yet_begun_may_change_on_resuming(recipe, train, tmp_pa
 def test_a_bad_recipe_is_refused_by_name(change, cause, recipe, train, tmp_path):
     assert cause in train(recipe(changes=BOTH_PHASES | {"finetuning.steps": 0}), "run", "--set", change, fails=True)
     assert not (tmp_path / "run/snapshot.safetensors").exists()
+
+
+def test_only_english_is_mirrored(recipe):
+    changes = {"finetuning.steps": 1, "finetuning.mirror": 0.5}
+    recipe("rxr", changes | {"data.language": "en-US, en-IN"}).check()
+    with pytest.raises(VlnError, match="only English"):
+        recipe("rxr", changes | {"data.language": "en,hi"}).check()
 
 
 def test_the_features_name_the_checkpoints_encoder(recipe, train, dataset, tmp_path):

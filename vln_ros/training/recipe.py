@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 from pydantic import Field, model_validator
@@ -43,6 +44,10 @@ class Phase(Section):
     weight_decay: float = Field(default=0.01, ge=0, description="Of matrices, and not of biases or norms.")
     clip: float = Field(default=40.0, gt=0, description="The largest norm of the gradient.")
     feature_dropout: float = Field(default=0.0, ge=0, lt=1, description="Of the views' and objects' features.")
+    word_dropout: float = Field(default=0.0, ge=0, lt=1, description="Of the instruction's tokens.")
+    mirror: float = Field(
+        default=0.0, ge=0, le=1, description='The share of episodes seen in a mirror, with "left" and "right" swapped.'
+    )
     validate_every: int = Field(default=1000, ge=1, description="Steps between validations. The last step has one.")
 
     def rate_at(self, step: int) -> float:
@@ -143,6 +148,11 @@ class Recipe(Section):
             "give text_model or checkpoint, and leave the other empty": self.text_model and self.checkpoint,
             f"{self.data.benchmark} needs data.object_features": has_objects and not self.data.object_features,
             "finetuning.blend needs pretraining.steps": self.finetuning.blend and not self.pretraining.steps,
+            "mirror swaps only English words, so set data.language=en": (
+                self.data.benchmark == "rxr"
+                and (self.pretraining.mirror or self.finetuning.mirror)
+                and not re.fullmatch(r"(en(-\w+)?[, ]*)+", self.data.language, re.IGNORECASE)
+            ),
             "reverie needs data.bboxes": self.data.benchmark == "reverie" and not self.data.bboxes,
             f"{self.data.benchmark} has no objects, so leave out data.object_features and pretraining.og": (
                 not has_objects and (self.data.object_features or self.pretraining.og)

@@ -12,6 +12,7 @@ from vln_ros.training.rollouts.teacher import Teacher
 
 _TASK, _ORDER, _EPISODE, _DROPOUT = range(4)  # Separate streams of random numbers.
 _POOLED_BATCHES = 8
+_MASKING = "mlm", "mrc"  # These tasks predict what was really there, so their episodes are not varied.
 
 
 class Schedule:
@@ -45,10 +46,10 @@ class Schedule:
             first = (done * len(tasks) + number) * phase.batch
             draws = range(first, first + phase.batch)[self._rank :: self._processes]
             for start in range(0, len(draws), size):
-                yield (
-                    task,
-                    [self._teacher(phase is self._recipe.pretraining, each) for each in draws[start : start + size]],
-                )
+                teachers = [self._teacher(phase is self._recipe.pretraining, n) for n in draws[start : start + size]]
+                for teacher in () if task in _MASKING else teachers:
+                    teacher.rollout.vary(phase, teacher.random)
+                yield task, teachers
 
     def _teacher(self, pretrains: bool, draw: int) -> Teacher:
         episodes = self._episodes[pretrains]

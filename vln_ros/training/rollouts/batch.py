@@ -14,6 +14,7 @@ from vln_ros.learned.checkpoint import Network
 from vln_ros.learned.networks.batches import Panorama, Tokens, Topology, collate, moved, picked
 from vln_ros.learned.networks.instruction_state import State
 from vln_ros.learned.networks.policy import Logits, Percept
+from vln_ros.training.rollouts.augmentation import mirrored
 from vln_ros.training.rollouts.episode import NO_LABEL, STOP, Rollout
 
 
@@ -72,15 +73,15 @@ def roll(
     sightings: list[Tensor] = []
     while numbers:
         situations = [rollouts[number].look() for number in numbers]
+        in_mirror = torch.tensor([rollouts[number].is_mirrored for number in numbers], device=device)
         if percepts := [each.percepts for each in situations if each.percepts]:
-            views, move = (moved(collate(each), device) for each in zip(*percepts, strict=True))
+            views, move = (mirrored(moved(collate(each), device), in_mirror) for each in zip(*percepts, strict=True))
             state = network.language(state, _dropped(views, feature_dropout), move)
-        panorama = moved(collate([each.panorama for each in situations]), device)
+        panorama = mirrored(moved(collate([each.panorama for each in situations]), device), in_mirror)
         percept = network.policy.perceive(_thinned(panorama, feature_dropout))
         sightings.append(percept.sightings)
-        yield Step(
-            numbers, state, percept, moved(collate([each.layout for each in situations]), device).filled(sightings)
-        )
+        topology = moved(collate([each.layout for each in situations]), device).filled(sightings)
+        yield Step(numbers, state, percept, mirrored(topology, in_mirror))
         rows = [row for row, number in enumerate(numbers) if not rollouts[number].ended]
         if len(rows) < len(numbers):
             numbers, state = [numbers[row] for row in rows], picked(state, rows)

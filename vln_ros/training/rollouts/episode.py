@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from numpy.random import Generator
+
 from sim_bridge.benchmarks.datasets.episodes import Episode, Prediction
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import NodeStatus, Waypoint, World
@@ -9,6 +11,8 @@ from vln_ros.learned.inputs import StepInputs
 from vln_ros.learned.memory import Layout, SightingMemory
 from vln_ros.learned.networks.batches import Move, Panorama, Tokens
 from vln_ros.training.corpus import Corpus
+from vln_ros.training.recipe import Phase
+from vln_ros.training.rollouts.augmentation import with_sides_swapped, with_words_dropped
 
 STOP = 0
 """A choice is this, or one more than a node's index in `Situation.options`, as in `Logits.actions`."""
@@ -45,15 +49,23 @@ class Rollout:
     Attributes:
         way: The start, and each node chosen since.
         now: What the last `look` found.
+        is_mirrored: Whether the network is to see it in a mirror. Its situations are not changed.
     """
 
     now: Situation
+    is_mirrored = False
 
     def __init__(self, corpus: Corpus, episode: Episode) -> None:
         self._corpus, self._trial, self._memory = corpus, corpus.trial(episode), SightingMemory(0.0)
         self._origin, self._walked = (episode.scan, self._trial.walk.view), 0
         self.graph, self.pieces = self._trial.walk.graph, corpus.pieces(episode.instruction or episode.token_ids)
         self.way, self.ended = [episode.start], False
+
+    def vary(self, phase: Phase, random: Generator) -> None:
+        if phase.mirror and random.random() < phase.mirror:
+            self.is_mirrored, self.pieces = True, with_sides_swapped(self.pieces, self._corpus.tokenizer)
+        if phase.word_dropout:
+            self.pieces = with_words_dropped(self.pieces, phase.word_dropout, random)
 
     def look(self) -> Situation:
         key, known = (*self._origin, *self.way), self._corpus.situations
