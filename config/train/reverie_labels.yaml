@@ -24,14 +24,15 @@ network:
   panorama_layers: 0
   cross_layers: 1
   dropout: 0
+  switches: {object_matching: true}
 pretraining:
-  steps: 360
+  steps: 300
   batch: 32
-  rate: 2.0e-3
+  rate: 3.0e-3
   warm_up: 30
   decay: true
   beta2: 0.98
   clip: 20
-  validate_every: 360
-  sap: 2
-  og: 1
+  mirror: 0.5
+  object_weight: 2
+  validate_every: 300
