@@ -6,9 +6,9 @@
       radius_m: 0.18
       height_m: 1.2
       step_m: 0.05
-    perception:
-      min_depth_m: 0.2
-      max_depth_m: 8.0
+    # perception:  # A checkpoint brings the range that it was trained with, unless you set one.
+    #   min_depth_m: 0.2
+    #   max_depth_m: 8.0
     ros:
       world_frame: map
       odom_frame: odom

@@ -94,6 +94,7 @@ class Agent:
             self.perception.loops.trail.note_fix()
             return False
         if correction := self.perception.correct(before, after):
+            self.language.correct(correction)
             self.policy.correct(correction)
         else:
             self._is_lost = True

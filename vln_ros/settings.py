@@ -42,7 +42,6 @@ _PROFILES: dict[str, dict[str, Any]] = {
         "language.uncertainty_weight": 0.0,
         "language.close_ups": False,
         "learned.use.progress_prior": False,
-        "learned.use.tracking": False,
         "learned.use.view_doubt": False,
         "benchmark.view_headings": 12,
         "benchmark.view_rows": "all",

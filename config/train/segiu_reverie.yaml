@@ -1,4 +1,5 @@
 # "Instruction-as-State" (S-EGIU) on REVERIE: DUET's features and pretraining, and then imitation with A2C.
+# Unlike the paper it holds the clauses' boundaries to the rules', which clauses.boundary_weight=0 undoes.
 aim: SR 48.37 and SPL 35.70 on val_unseen
 text_model: unc-nlp/lxmert-base-uncased
 data:

@@ -1,4 +1,5 @@
 # "Instruction-as-State" (S-EGIU) on SOON: DUET's features and pretraining, and then imitation with A2C.
+# Unlike the paper it holds the clauses' boundaries to the rules', which clauses.boundary_weight=0 undoes.
 aim: SR 35.69, SPL 24.95 and RGSPL 3.47 on val_unseen
 text_model: unc-nlp/lxmert-base-uncased
 data:

@@ -11,6 +11,7 @@ from checkpoints import write_checkpoint
 from vln_ros.cli.main import main
 from vln_ros.learned.checkpoint import Checkpoint
 
+FILES = "--features views.hdf5 --checkpoint model"
 CLAUSES = [["leave", "the", "bedroom"], ["walk", "past", "the", "desk"], ["and", "wait", "by", "the", "sofa"]]
 ITEM = {
     "scan": "s",
@@ -43,7 +44,7 @@ def clauses(tmp_path, monkeypatch, capsys):
         file.attrs["encoder"] = checkpoint.config.encoder
         file.update({f"s_{name}": np.ones((36, 8)) for name in "abcd"})
 
-    def run(changes=(), flags="--features views.hdf5 --checkpoint model"):
+    def run(changes=(), flags=FILES):
         (tmp_path / "fg.json").write_text(json.dumps([ITEM | dict(changes)]))
         status = main(["clauses", "--annotations=fg.json", "--connectivity=.", "--json", *flags.split()])
         out, err = capsys.readouterr()
@@ -80,9 +81,11 @@ def test_the_rules_need_no_checkpoint(clauses):
         ({"new_instructions": "[" * 5000}, "is not a list of words"),
         ({"new_instructions": "[[]]"}, "new_instructions.0"),
         ({"new_instructions": "[]", "chunk_view": []}, "aligns no instruction"),
+        ({"chunk_view": [[[1, 4]]]}, "does not fit the clauses and path: 7_0"),
+        ({"chunk_view": [[[1, 2], [2, 3], [3, 9]]]}, "does not fit the clauses and path: 7_0"),
         ({"chunk_view": []}, "path 7 has 1 new_instructions and 0 chunk_view"),
         ({"new_instructions": [CLAUSES] * 2, "chunk_view": ITEM["chunk_view"] * 2}, "more new_instructions than"),
-        ({"path": list("acd")}, "jump from a to c"),
+        ({"path": list("acbd")}, "jump from a to c"),
     ],
 )
 def test_a_bad_file_is_refused_by_its_cause(clauses, changes, cause):
@@ -92,3 +95,7 @@ def test_a_bad_file_is_refused_by_its_cause(clauses, changes, cause):
 def test_a_checkpoint_needs_features_and_cgip(clauses):
     assert "together" in clauses(flags="--checkpoint model")
     assert "has no CGIP" in clauses(flags="--features views.hdf5 --checkpoint model --set learned.use.cgip=false")
+    assert "only with tracking" in clauses(
+        flags="--features views.hdf5 --checkpoint model --set learned.use.tracking=0"
+    )
+    assert clauses(flags="--features views.hdf5 --checkpoint model --profile paper")["aligned"] == 50

@@ -9,7 +9,7 @@ import torch
 
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Pose
-from vln_ros.core.types import Go, Intent, Look, NodeStatus, Outcome, Stop
+from vln_ros.core.types import Correction, Go, Intent, Look, NodeStatus, Outcome, Stop
 from vln_ros.learned.checkpoint import Checkpoint
 from vln_ros.learned.language import LearnedLanguage
 from vln_ros.learned.settings import LearnedSettings, Switches
@@ -148,3 +148,12 @@ def test_what_the_network_cannot_do_is_refused_on_a_robot(small_network):
     assert language.read("stop").intent is Intent.STOP
     beyond = ("bring me a mug", "go to the dock", "go to the sofa and come back", "go to the sofa, avoid the kitchen")
     assert [text for text in beyond if not language.read(text, ["dock"]).unsupported] == []
+
+
+def test_neither_a_jump_of_the_pose_nor_a_return_to_a_place_advances_the_clause(stages, robot_world):
+    language, _ = stages()
+    _, second, third = (language.update(robot_world(Pose(x, 0))).clause_probs for x in (0, 2, 4))
+    assert not np.allclose(second, third, atol=1e-3)
+    language.correct(Correction(np.zeros((1, 2)), Pose(0, 0.6).matrix()[None]))
+    np.testing.assert_allclose(language.update(robot_world(Pose(4, 0.6))).clause_probs, third, atol=1e-4)
+    np.testing.assert_array_equal(language.update(robot_world(Pose(2.1, 0.6, math.pi), seed=1)).clause_probs, second)

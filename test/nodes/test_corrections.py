@@ -5,6 +5,7 @@ import pytest
 from geometry_msgs.msg import PoseWithCovarianceStamped
 
 from vln_ros.core.geometry import Pose
+from vln_ros.language.stage import GroundedLanguage
 from vln_ros.msg import FrameReceipt, GraphNode
 from vln_ros.nodes import topics
 from vln_ros.nodes.runtime.goals import Code
@@ -17,7 +18,9 @@ def drive_by_hand(lab, robot, receipts, *xs):
         lab.wait(lambda x=x: any(r.status == FrameReceipt.REDUNDANT and abs(r.pose.x - x) < 1e-3 for r in receipts))
 
 
-def test_the_map_its_places_and_the_goal_in_flight_follow_a_correction(lab):
+def test_the_map_its_places_and_the_goal_in_flight_follow_a_correction(lab, monkeypatch):
+    told = []
+    monkeypatch.setattr(GroundedLanguage, "correct", lambda _, correction: told.append(correction))
     robot, receipts, graphs = lab.robot(), lab.hear(topics.FRAME_RECEIPT), lab.hear(topics.GRAPH)
     places = lab.hear(topics.NAMED_PLACES)
     lab.agent({"map.iterations": 0})
@@ -32,6 +35,7 @@ def test_the_map_its_places_and_the_goal_in_flight_follow_a_correction(lab):
 
     assert lab.result().code == Code.ARRIVED
     assert first.cancelled_s
+    assert [each.point(np.array([12.0, 0])).round(1).tolist() for each in told] == [[13, 0]]
     assert robot.goals[1].pose.xy == pytest.approx([15, 0], abs=0.1)
     assert robot.pose.xy == pytest.approx([14, 0], abs=0.1), "it has driven its two metres"
     assert GraphNode.BLOCKED not in {each.status for each in graphs[-1].nodes}

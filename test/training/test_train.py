@@ -12,6 +12,7 @@ from pathlib import Path
 import h5py
 import pytest
 import torch
+from checkpoints import KINDS
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -153,7 +154,10 @@ def test_a_checkpoint_is_taken_up_with_new_additions_in_mixed_precision(recipe, 
         "seed": 5,
         "data.val_episodes": 1,
     }
-    train(recipe(changes=BOTH_PHASES | ALL_ADDITIONS | EVERY_PLUGIN | changes), "second")
+    train(recipe(changes=BOTH_PHASES | ALL_ADDITIONS | changes | {"network.plugins.memtok": True}), "second")
+    assert "has the backbone duet" in train(
+        recipe(changes=BOTH_PHASES | changes | {"network.backbone": "history"}), "third", fails=True
+    )
     before, after = Checkpoint.read(start), Checkpoint.read(tmp_path / "second/best.safetensors")
     assert (after.config.width, after.config.switches, after.config.plugins.memtok) == (16, Switches(), True)
     assert 0 < max((after.weights[key] - weight).abs().max() for key, weight in before.weights.items()) < 1e-3
@@ -162,7 +166,7 @@ def test_a_checkpoint_is_taken_up_with_new_additions_in_mixed_precision(recipe, 
 def test_only_a_phase_not_yet_begun_may_change_on_resuming(recipe, train, tmp_path):
     recipe = recipe(changes={"pretraining.steps": 1, "data.val_episodes": 1})
     train(recipe, "run")
-    train(recipe, "run", "--set=finetuning.steps=1", "--set=chunk=3")
+    train(recipe, "run", "--set=finetuning.steps=1", "--set=chunk=3", "--set=clauses.boundary_weight=0")
     before = (tmp_path / "run/snapshot.safetensors").read_bytes()
     assert "other finetuning.steps" in train(recipe, "run", "--set=finetuning.steps=2", fails=True)
     assert (tmp_path / "run/snapshot.safetensors").read_bytes() == before
@@ -178,6 +182,7 @@ def test_only_a_phase_not_yet_begun_may_change_on_resuming(recipe, train, tmp_pa
         ("pretraining.step=3", "did you mean pretraining.steps"),
         ("pretraining.steps=0", "both 0"),
         ("pretraining.og=1", "r2r has no objects"),
+        ("network.plugins.c2f_ground=true", "c2f_ground needs objects"),
         ("data.benchmark=SOON", "needs data.object_features"),
         ("data.train=absent.json", "absent.json"),
         ("data.augmented=R2R_val_seen.json, REVERIE_train.json", "this is a REVERIE file"),
@@ -189,6 +194,13 @@ def test_only_a_phase_not_yet_begun_may_change_on_resuming(recipe, train, tmp_pa
 def test_a_bad_recipe_is_refused_by_name(change, cause, recipe, train, tmp_path):
     assert cause in train(recipe(changes=BOTH_PHASES | {"finetuning.steps": 0}), "run", "--set", change, fails=True)
     assert not (tmp_path / "run/snapshot.safetensors").exists()
+
+
+def test_the_panorama_shows_all_three_uncertainties_unless_one_is_named():
+    alone = Recipe().changed({"network.switches.uncertainty_panorama": True})
+    named = alone.changed({"network.switches.semantic": True})
+    assert alone.completed().network.switches == Switches.only("uncertainty_panorama", *KINDS)
+    assert named.completed() == named
 
 
 def test_only_english_is_mirrored(recipe):

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from pathlib import Path
 
 from sim_bridge.benchmarks.checkpoints import fitted
@@ -10,6 +11,7 @@ from sim_bridge.benchmarks.datasets.fine_grained import Alignment, read_alignmen
 from sim_bridge.benchmarks.datasets.split import Split
 from sim_bridge.benchmarks.job import Job
 from sim_bridge.benchmarks.sources import check_sources
+from sim_bridge.matterport.records import some_of
 from sim_bridge.settings import Settings
 from vln_ros.bench.experiments.clauses import MEANINGS, score_progress, score_rules
 from vln_ros.cli.common.options import add_settings_flags, read_settings
@@ -34,7 +36,10 @@ def run(args: argparse.Namespace) -> None:
     files = {name: getattr(args, name) for name in ("annotations", "connectivity", "features")}
     job = Job(benchmark=Benchmark.R2R, out=_OUT, agent="learned", **files)
     split = job.read_split()
-    if not (alignments := list(read_alignments(job.annotations, split))):
+    alignments = list(read_alignments(job.annotations, split))
+    if unsound := [each.episode.id for each in alignments if not each.is_sound]:
+        print(f"left out, as their chunk_view does not fit the clauses and path: {some_of(unsound)}", file=sys.stderr)
+    if not (alignments := [each for each in alignments if each.is_sound]):
         raise VlnError(f"{job.annotations}: aligns no instruction")
     progress = _score_checkpoint(alignments, job, split, settings) if settings.checkpoint else {}
     figures = {key: round(value, 2) for key, value in (score_rules(alignments) | progress).items()}

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    recipe = Recipe().changed_by_file(args.recipe).changed(assignments(args.set))
+    recipe = Recipe().changed_by_file(args.recipe).changed(assignments(args.set)).completed()
     recipe.check()
     out = args.out or Path("out/train") / args.recipe.stem
     if args.seeds and len(set(args.seeds)) < max(len(args.seeds), 2):

@@ -27,6 +27,10 @@ class Language(Protocol):
         """Take up a drive that `read` gave. With no plan it does what it can and refuses nothing, as benchmarks ask."""
         ...
 
+    def correct(self, correction: Correction) -> None:
+        """Go on in a map that has moved. The jump of the pose is no move of the robot's."""
+        ...
+
     def update(self, world: World, statuses: Sequence[SubgoalStatus] = ()) -> InstructionState:
         """`statuses` are the policy's after its last decision, and empty before its first."""
         ...

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array
 from vln_ros.core.plans.landmarks import way_of
-from vln_ros.core.types import FOUND, PLAUSIBLE, THERE_M, Action, Subgoal, SubgoalStatus, World
+from vln_ros.core.types import FOUND, PLAUSIBLE, THERE_M, Action, Correction, Subgoal, SubgoalStatus, World
 from vln_ros.language.settings import LanguageSettings
 
 _GROUNDED_LOG_ODDS = 10.0  # For a clause that is fully grounded, against one that is not at all.
@@ -33,6 +33,10 @@ class ClauseFilter:
         self._was_unseen = np.zeros(clauses, bool)  # When it was last the active one.
         self._active, self._searched_m = 0, 0.0
         self._xy: Array | None = None
+
+    def correct(self, correction: Correction) -> None:
+        """So that a jump of the pose does not count as search."""
+        self._xy = None if self._xy is None else correction.point(self._xy)
 
     def update(
         self, world: World, subgoals: Sequence[Subgoal], relevance: Sequence[Array], statuses: Sequence[SubgoalStatus]

@@ -7,7 +7,7 @@ import numpy as np
 
 from vln_ros.core.errors import VlnError
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import Action, InstructionState, Plan, Subgoal, SubgoalScores, SubgoalStatus, World
+from vln_ros.core.types import Action, Correction, InstructionState, Plan, Subgoal, SubgoalScores, SubgoalStatus, World
 from vln_ros.language.cgip import ClauseFilter
 from vln_ros.language.fgip import Visual, WordStates, word_weights
 from vln_ros.language.frontier_value import FrontierValue
@@ -35,6 +35,10 @@ class GroundedLanguage:
         self._plan, self._episode = plan or _best_effort(self.read(instruction)), episode
         self._cgip = ClauseFilter(len(self._plan.subgoals), self._settings)
         self._fgip = WordStates(self._matcher, self._plan.tokens, self._settings.refinement_gate)
+
+    def correct(self, correction: Correction) -> None:
+        if self._episode is not None:
+            self._cgip.correct(correction)
 
     def update(self, world: World, statuses: Sequence[SubgoalStatus] = ()) -> InstructionState:
         """Weigh the clauses (CGIP), refine the likeliest one's words (FGIP), and score the world with those words."""

@@ -16,12 +16,12 @@ from vln_ros.core.geometry import Pose
 from vln_ros.core.instruction import check_instruction
 from vln_ros.core.plans.description import describe_subgoal
 from vln_ros.core.plans.json_form import is_json
-from vln_ros.core.types import Action, InstructionState, Plan, SubgoalStatus, Unsupported, World
+from vln_ros.core.types import Action, Correction, InstructionState, Plan, SubgoalStatus, Unsupported, World
 from vln_ros.language.reader import Reader
 from vln_ros.language.settings import LanguageSettings
 from vln_ros.learned.checkpoint import Checkpoint
 from vln_ros.learned.inputs import StepInputs
-from vln_ros.learned.moves import last_move
+from vln_ros.learned.moves import SAME_PLACE_M, last_move
 from vln_ros.learned.networks.batches import moved
 from vln_ros.learned.settings import LearnedSettings
 from vln_ros.learned.tokens import Pieces, load_tokenizer
@@ -29,7 +29,6 @@ from vln_ros.learned.tokens import Pieces, load_tokenizer
 TokenIds = Mapping[str, Sequence[int]]
 """Instructions that a dataset has tokenised already."""
 
-_SAME_PLACE_M = 0.3
 _ADVICE = "a checkpoint's policy only follows routes by sight; leave this out, or run without the checkpoint"
 
 
@@ -51,6 +50,7 @@ class LearnedLanguage:
         if not self._token_ids:
             self._tokenizer()  # Now, so that a node fails as it starts and not at its first instruction.
         self._episode: int | None = None
+        self._poses: list[Pose] = []
 
     def read(self, instruction: str, places: Collection[str] = ()) -> Plan:
         """The network has no way to keep out of a place, find a named one, come back, explore or turn exactly."""
@@ -72,14 +72,17 @@ class LearnedLanguage:
         self._before = self._state = self._network.begin(ids, torch.ones_like(opens), opens)
         self._episode, self._texts = episode, tuple(pieces.texts)
         self._spans = tuple(pairwise([0, *accumulate(self._state.clauses[0].sum(-1).int().tolist())]))
-        self._poses: list[Pose] = []
+        self._poses = []
+
+    def correct(self, correction: Correction) -> None:
+        self._poses = list(map(correction.pose, self._poses))
 
     @torch.inference_mode()
     def update(self, world: World, statuses: Sequence[SubgoalStatus] = ()) -> InstructionState:
         """One update for each place: what a robot sees on looking round replaces what it saw on arriving."""
         if world.episode != self._episode:
             raise VlnError(f"the observation is of episode {world.episode}, but the instruction is not")
-        if world.place or not self._poses or math.dist(world.pose.position, self._poses[-1].position) > _SAME_PLACE_M:
+        if world.place or not self._poses or math.dist(world.pose.position, self._poses[-1].position) > SAME_PLACE_M:
             self._before, self._poses = self._state, [*self._poses, world.pose]
         if self._config.switches.updates_instruction:
             views = StepInputs(world, self._config, self._settings).views()

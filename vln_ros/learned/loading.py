@@ -20,9 +20,12 @@ def read_checkpoint(path: Path, settings: LearnedSettings) -> Checkpoint:
     if settings.heads not in (0, config.heads):
         raise VlnError(f"{path}: has {config.heads} attention heads, not {settings.heads}; leave out --heads")
     had = config.switches.model_dump()
-    return checkpoint.switched(
-        Switches.only(*(name for name, on in settings.use if on and (settings.attach or had[name])))
-    )
+    use = {name: on and (settings.attach or had[name]) for name, on in settings.use}
+    if had["cgip"] and use["cgip"]:  # It has learned one way to pick a clause, and the other would be random.
+        if had["tracking"] and not use["tracking"]:
+            raise VlnError(f"{path}: its CGIP works only with tracking; switch off learned.use.cgip too, or neither")
+        use["tracking"] = had["tracking"]
+    return checkpoint.switched(Switches(**use))
 
 
 def open_checkpoint(path: str, settings: LearnedSettings, encoder: str) -> Checkpoint:

@@ -12,6 +12,7 @@ from vln_ros.msg import NamedPlaces, Observation, StepRequest
 from vln_ros.nodes import topics
 from vln_ros.nodes.conversions.instruction_state import state_message
 from vln_ros.nodes.conversions.world import read_world
+from vln_ros.nodes.maps.corrections import CORRECTION_WAIT_S, CorrectionLog, corrected_ids
 from vln_ros.nodes.runtime.heartbeat import StageNode
 from vln_ros.nodes.runtime.worker import run_node
 from vln_ros.settings import AgentSettings
@@ -27,7 +28,7 @@ class LanguageNode(StageNode):
         self._observation: Observation | None = None
         self._episode: int | None = None
         self._stage: Language | None = None
-        self._places = NamedPlaces()
+        self._places, self._corrections, self._map_id = NamedPlaces(), CorrectionLog(self), 0
         self._last_read: dict[str, Plan] = {}  # A language model may not read the same words twice alike.
         # Aside, so that "stop" never waits behind a model that is loading, or a slow endpoint.
         self.serve_or_explain(ReadInstruction, topics.READ_INSTRUCTION, self._answer_reading, aside=True)
@@ -63,6 +64,7 @@ class LanguageNode(StageNode):
         if not (self.active and self._stage):
             return
         with self.reporting(request.episode, request.step):
+            self._follow_corrections(self._stage, observation.map_id)
             if request.episode != self._episode:
                 text = request.instruction
                 plan = None if self.settings.ros.graph_world else self._last_read.get(text) or self._read(text)
@@ -71,6 +73,13 @@ class LanguageNode(StageNode):
             state = state_message(self._stage.update(read_world(observation), [*map(SubgoalStatus, request.statuses)]))
             state.header = observation.header
             self._states.publish(state)
+
+    def _follow_corrections(self, stage: Language, map_id: int) -> None:
+        """If word of one was lost, the policy ends the instruction."""
+        ids, self._map_id = corrected_ids(self._map_id, map_id), map_id
+        if ids and self.wait_for(lambda: map_id in self._corrections, CORRECTION_WAIT_S):
+            for correction in filter(None, map(dict(self._corrections).get, ids)):
+                stage.correct(correction)
 
 
 def main() -> int:

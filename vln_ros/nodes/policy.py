@@ -25,7 +25,7 @@ from vln_ros.nodes.conversions.basic import stamped_pose_message
 from vln_ros.nodes.conversions.decision import decision_message, graph_message, guess_message, read_graph
 from vln_ros.nodes.conversions.instruction_state import read_state
 from vln_ros.nodes.conversions.world import read_world
-from vln_ros.nodes.maps.corrections import CorrectionLog, corrected_ids
+from vln_ros.nodes.maps.corrections import CORRECTION_WAIT_S, CorrectionLog, corrected_ids
 from vln_ros.nodes.nav2.base_driver import Driver
 from vln_ros.nodes.nav2.driver import Nav2Driver
 from vln_ros.nodes.runtime.episode import Episode
@@ -40,7 +40,6 @@ from vln_ros.stages import load_policy
 from vln_ros.trained import RobotCheck
 
 _NAV2_FAULTS = range(Code.NAV2_SILENT, Code.NO_FRAMES)
-_CORRECTION_WAIT_S = 2.0  # It is sent before the observation, but on another topic.
 
 
 class _MapMovedError(Exception):
@@ -198,7 +197,7 @@ class PolicyNode(WorkerNode[NodeSettings]):
     def _follow_corrections(self, episode: Episode, stage: Policy, map_id: int) -> None:
         """Move what the stage remembers as the map has moved since its last step, in this instruction or an earlier."""
         if ids := corrected_ids(self._map_id, map_id):
-            self.wait_for(lambda: map_id in self._corrections, _CORRECTION_WAIT_S, partial(self._check, episode))
+            self.wait_for(lambda: map_id in self._corrections, CORRECTION_WAIT_S, partial(self._check, episode))
             known = dict(self._corrections)
             if all(each in known for each in ids):
                 for each in ids:

@@ -90,8 +90,8 @@ class ClauseLosses:
     def _misalignment(self, bags: Tensor, step: Step) -> Tensor:
         """The teacher's next move, as the active clause alone must explain it.
 
-        The belief only ever moves forwards, so the likelihood is a sum over the monotonic alignments of the clauses
-        with the path. A step that is off the path has no clause, and is left out.
+        The belief only ever moves forwards, and only the last clause may stop, so the loss is least for a monotonic
+        alignment of the clauses with the path. A step that is off the path has no clause, and is left out.
         """
         assert self._experts
         going = [self._teachers[number] for number in step.numbers]

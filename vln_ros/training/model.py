@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from vln_ros.core.errors import VlnError
 from vln_ros.learned.checkpoint import Checkpoint, Network
 from vln_ros.learned.loading import read_checkpoint
 from vln_ros.learned.settings import LearnedSettings
@@ -59,8 +60,8 @@ def starting_checkpoint(recipe: Recipe) -> Checkpoint | None:
     if not recipe.checkpoint:
         return None
     wanted = recipe.network
-    settings = LearnedSettings(
-        heads=wanted.heads, fusion=wanted.fusion, assumed_encoder=wanted.encoder, attach=True, use=wanted.switches
-    )
+    settings = LearnedSettings(heads=wanted.heads, fusion=wanted.fusion, assumed_encoder=wanted.encoder)
     found = read_checkpoint(Path(recipe.checkpoint).expanduser(), settings).switched(wanted.switches, wanted.plugins)
+    if "backbone" in wanted.given() and wanted.backbone != found.config.backbone:
+        raise VlnError(f"{recipe.checkpoint}: has the backbone {found.config.backbone}, and not {wanted.backbone}")
     return Checkpoint(found.config.model_copy(update={"dropout": wanted.dropout}), found.weights)

@@ -140,6 +140,13 @@ class Recipe(Section):
     def steps(self) -> int:
         return self.pretraining.steps + self.finetuning.steps
 
+    def completed(self) -> Recipe:
+        """With all three uncertainties on, if the network is to see their panorama and none of them is named."""
+        switches, kinds = self.network.switches, {"geometric", "semantic", "appearance"}
+        if not switches.uncertainty_panorama or kinds & switches.given():
+            return self
+        return self.changed({"network.switches": dict.fromkeys(kinds, True)})
+
     def check(self) -> None:
         """Refuse settings that do not fit together. A file may leave that to the flags, so this is no validator."""
         has_objects = Benchmark(self.data.benchmark).has_objects
@@ -153,6 +160,7 @@ class Recipe(Section):
                 and (self.pretraining.mirror or self.finetuning.mirror)
                 and not re.fullmatch(r"(en(-\w+)?[, ]*)+", self.data.language, re.IGNORECASE)
             ),
+            "network.plugins.c2f_ground needs objects": self.network.plugins.c2f_ground and not has_objects,
             "reverie needs data.bboxes": self.data.benchmark == "reverie" and not self.data.bboxes,
             f"{self.data.benchmark} has no objects, so leave out data.object_features and pretraining.og": (
                 not has_objects and (self.data.object_features or self.pretraining.og)

@@ -23,6 +23,7 @@ from vln_ros.training.recipe import Recipe
 _FORMAT_KEY, _SWITCHES = "vln_ros.snapshot", "network.switches."
 _FREE = (
     "aim",
+    "clauses.",
     "device",
     "precision",
     "chunk",

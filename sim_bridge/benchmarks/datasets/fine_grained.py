@@ -45,6 +45,12 @@ class Alignment:
     clauses: Sequence[Sequence[str]]
     stretches: Sequence[tuple[int, int]]
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether each clause has a stretch, and each stretch lies on the path."""
+        in_range = all(1 <= first <= last <= len(self.path) for first, last in self.stretches)
+        return in_range and len(self.stretches) == len(self.clauses)
+
     def at(self, viewpoint: int) -> set[int]:
         """The clauses that are carried out at a viewpoint, or on leaving it."""
         ends = (last + (last in (first, len(self.path))) for first, last in self.stretches)

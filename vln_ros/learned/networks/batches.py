@@ -22,7 +22,7 @@ class Move(NamedTuple):
 
     Attributes:
         origin: [B] the step at whose place it began, from 1; 0 at the start.
-        geometry: [B, MOVE_COLUMNS], zero at the start.
+        geometry: [B, MOVE_COLUMNS], zero at the start, and where the agent is back at that very place.
     """
 
     origin: Tensor

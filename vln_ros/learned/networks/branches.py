@@ -90,6 +90,7 @@ class HistoryBranch(LocalBranch):
         count = topology.history.shape[1]
         steps = torch.arange(count, device=tokens.device).clamp(max=self.steps.num_embeddings - 1)
         bias = key_bias(pad(mask_with_stop(mask), (0, count), value=True))
-        history = self.temporal(topology.history + self.moves(topology.moves) + self.steps(steps), bias[..., -count:])
+        history = topology.history + self.moves(topology.moves) + self.steps(steps)
+        history = self.temporal(history, bias.new_zeros(len(bias), 1, count))
         read = self._read(torch.cat([self.embed(tokens, topology), history], dim=1), bias, text, text_mask)
         return read[:, :-count] * text[:, :1]

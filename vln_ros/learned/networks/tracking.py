@@ -66,7 +66,9 @@ class ClauseTracker(nn.Module):
         joint = (before + fit)[..., None] + _transitions(done, skipped, to_come)
         reached = joint.logsumexp(1)
         stayed = (joint.diagonal(dim1=1, dim2=2) - reached).exp()
-        now = reached.where(is_clause, _NEVER).log_softmax(-1).clamp(min=_NEVER), stayed[..., None] * spent
+        log_probs = reached.where(is_clause, _NEVER).log_softmax(-1).clamp(min=_NEVER)
+        is_back = ((move.origin > 0) & ~move.geometry.any(-1))[:, None]
+        now = before.where(is_back, log_probs), stayed.where(~is_back, 1)[..., None] * spent
         return Progress(*(torch.cat([past, new[:, None]], dim=1) for past, new in zip(progress, now, strict=True)))
 
     def mark(self, probs: Tensor, is_clause: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Telling the policy how the map has moved. Each correction adds 1 to the map's id; another map has a random one."""
+"""Telling the nodes how the map has moved. Each correction adds 1 to the map's id; another map has a random one."""
 
 import numpy as np
 from geometry_msgs.msg import Point
@@ -11,6 +11,7 @@ from vln_ros.msg import MapCorrection
 from vln_ros.nodes import topics
 from vln_ros.nodes.conversions.basic import motion_message, read_motion
 
+CORRECTION_WAIT_S = 2.0  # It is sent before the observation, but on another topic.
 _KEPT = 32
 _MOST = 2**32  # Two random ids lie farther apart.
 
