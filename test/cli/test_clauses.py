@@ -94,8 +94,6 @@ def test_a_bad_file_is_refused_by_its_cause(clauses, changes, cause):
 
 def test_a_checkpoint_needs_features_and_cgip(clauses):
     assert "together" in clauses(flags="--checkpoint model")
-    assert "has no CGIP" in clauses(flags="--features views.hdf5 --checkpoint model --set learned.use.cgip=false")
-    assert "only with tracking" in clauses(
-        flags="--features views.hdf5 --checkpoint model --set learned.use.tracking=0"
-    )
-    assert clauses(flags="--features views.hdf5 --checkpoint model --profile paper")["aligned"] == 50
+    assert "has no CGIP" in clauses(flags=f"{FILES} --set learned.use.cgip=false")
+    assert "only with tracking" in clauses(flags=f"{FILES} --set learned.use.tracking=false")
+    assert clauses(flags=f"{FILES} --profile paper")["aligned"] == 50
