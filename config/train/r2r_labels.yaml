@@ -47,5 +47,5 @@ finetuning:
   word_dropout: 0.1
   mirror: 0.5
   teacher_weight: 0
-  blend: 0.5
+  blend: 0.35
   validate_every: 450

@@ -38,6 +38,7 @@ def rewrite_as_version_1(path):
         recipe, progress = json.loads(about["recipe"]), json.loads(about["progress"])
         recipe["network.switches.uncertainty_panorama"] = recipe.pop("network.switches.sampled_uncertainty")
         del progress["renamed"]
+        progress["best_spl"] = progress.pop("best_score")
         about = {"vln_ros.snapshot": "1", "recipe": json.dumps(recipe), "progress": json.dumps(progress)}
     else:
         config = json.loads(about["vln_ros.config"])

@@ -136,6 +136,13 @@ def test_a_blend_is_kept_and_training_goes_on_unblended(recipe, train, tmp_path,
     torch.testing.assert_close(best, 0.25 * pretrained + 0.75 * trained)
 
 
+def test_the_recipe_says_which_score_chooses_the_best(recipe, train, monkeypatch):
+    steps, means = itertools.count(), Scores.means
+    monkeypatch.setattr(Scores, "means", lambda scores: means(scores) | {"spl": 50 - (n := next(steps)), "sr": n})
+    changes = {"pretraining.steps": 2, "pretraining.validate_every": 1, "data.val_episodes": 1, "best_by": "sr"}
+    assert "is from step 2" in train(recipe(changes=changes), "run")
+
+
 def test_seeds_give_a_mean_and_a_deviation(recipe, train, tmp_path):
     train(recipe(changes={"pretraining.steps": 1, "data.val_episodes": 1}), "run", "--seeds", "1", "2")
     errors_m = [json.loads((tmp_path / f"run/seed{seed}/scores.json").read_text())["ne"] for seed in (1, 2)]
@@ -182,6 +189,7 @@ def test_only_a_phase_not_yet_begun_may_change_on_resuming(recipe, train, tmp_pa
         ("pretraining.step=3", "did you mean pretraining.steps"),
         ("pretraining.steps=0", "both 0"),
         ("pretraining.og=1", "r2r has no objects"),
+        ("best_by=RGS", "best_by cannot be rgs"),
         ("network.plugins.c2f_ground=true", "c2f_ground needs objects"),
         ("data.benchmark=SOON", "needs data.object_features"),
         ("data.train=absent.json", "absent.json"),

@@ -23,7 +23,9 @@ class Data(Section):
     train: str = Field(default="R2R_train.json", description="The instructions to learn from.")
     augmented: str = Field(default="", description="More of them, for pretraining. Commas part several files.")
     language: str = Field(default="", description="Only RxR's instructions in these, such as `en` or `hi,te`.")
-    val_unseen: str = Field(default="R2R_val_unseen.json", description="Its SPL chooses the best checkpoint.")
+    val_unseen: str = Field(
+        default="R2R_val_unseen.json", description="The instructions that choose the best checkpoint."
+    )
     val_episodes: int = Field(
         default=0, ge=0, description="Choose on this many of them, evenly spread; 0 for all. The last score is on all."
     )
@@ -116,6 +118,9 @@ class Recipe(Section):
     )
     max_decisions: int = Field(default=0, ge=0, le=1000, description="In one episode; 0 for the benchmark's.")
     max_tokens: int = Field(default=0, ge=0, description="An instruction is cut to this many; 0 for the benchmark's.")
+    best_by: Literal["spl", "sr", "rgs", "rgspl"] = Field(
+        default="spl", description="The score on val_unseen that chooses the best checkpoint."
+    )
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="`auto`, `cpu` or `cuda`.")
     precision: Literal["auto", "bfloat16", "float32"] = Field(
         default="auto", description="`auto` is mixed precision in `bfloat16` on a GPU that has it."
@@ -161,6 +166,9 @@ class Recipe(Section):
                 and not re.fullmatch(r"(en(-\w+)?[, ]*)+", self.data.language, re.IGNORECASE)
             ),
             "network.plugins.c2f_ground needs objects": self.network.plugins.c2f_ground and not has_objects,
+            f"{self.data.benchmark} has no objects, so best_by cannot be {self.best_by}": (
+                self.best_by.startswith("rgs") and not has_objects
+            ),
             "reverie needs data.bboxes": self.data.benchmark == "reverie" and not self.data.bboxes,
             f"{self.data.benchmark} has no objects, so leave out data.object_features and pretraining.og": (
                 not has_objects and (self.data.object_features or self.pretraining.og)

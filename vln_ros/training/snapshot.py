@@ -21,6 +21,7 @@ from vln_ros.learned.metadata import FORMAT, RENAMED_SWITCHES, renamed
 from vln_ros.training.recipe import Recipe
 
 _FORMAT_KEY, _SWITCHES = "vln_ros.snapshot", "network.switches."
+_RENAMED_FIELDS = {"best_spl": "best_score"}  # Since format 1.
 _FREE = (
     "aim",
     "clauses.",
@@ -35,7 +36,7 @@ _FREE = (
 
 @dataclass
 class Progress:
-    """Steps count through both phases. `best_spl` is -1 before the first validation.
+    """Steps count through both phases. `best_score` is -1 before the first validation.
 
     Attributes:
         renamed: The switches that have got other names since the run began. Its recipe may still use the old ones.
@@ -43,7 +44,7 @@ class Progress:
 
     step: int = 0
     best_step: int = 0
-    best_spl: float = -1.0
+    best_score: float = -1.0
     renamed: dict[str, str] = field(default_factory=dict)
 
     def meant(self, recipe: Recipe) -> Recipe:
@@ -69,7 +70,8 @@ def read_progress(path: Path, recipe: Recipe) -> Progress:
             about = file.metadata() or {}
         if (names := RENAMED_SWITCHES.get(about[_FORMAT_KEY])) is None:
             raise VlnError(f"{path}: has format {about[_FORMAT_KEY]}, and this version reads formats up to {FORMAT}")
-        earlier, progress = json.loads(about["recipe"]), Progress(**json.loads(about["progress"]))
+        earlier, stored = json.loads(about["recipe"]), json.loads(about["progress"])
+        progress = Progress(**{_RENAMED_FIELDS.get(key, key): value for key, value in stored.items()})
     except (SafetensorError, KeyError, json.JSONDecodeError) as error:
         raise VlnError(f"{path}: not a readable snapshot: {first_line(error)}") from None
     progress.renamed |= {old: new for old, new in names.items() if earlier.get(_SWITCHES + old)}

@@ -122,8 +122,8 @@ class Trainer:
         split, progress, network = self._corpus.val_unseen, self._progress, self._blended()
         split = split.thinned(self._recipe.data.val_episodes or len(split.episodes))
         means = Scores.of(split, self._predict(network, split)).means()
-        if means["spl"] > progress.best_spl:
-            progress.best_step, progress.best_spl = progress.step, means["spl"]
+        if (score := means[self._recipe.best_by]) > progress.best_score:
+            progress.best_step, progress.best_score = progress.step, score
             if self._accelerator.is_main_process:
                 Checkpoint.of(network, self._corpus.trained).write(self._best)
         return means
