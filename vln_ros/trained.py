@@ -40,10 +40,9 @@ _OF_THE_PANORAMA = "perception.panorama_width_px", "benchmark.panorama_width_px"
 
 def shaping(values: Mapping[str, Any], switches: Switches) -> Trained:
     """Of some flat settings, those that shape the inputs of a network with these switches. It can carry no others."""
-    has_map = switches.reads_map or switches.uncertainty_panorama
     keys = [*_OF_THE_EPISODES, *_OF_THE_VIEWS]
-    keys += _OF_THE_SURVEY if has_map or values.get("benchmark.survey_features") else ()
-    keys += _OF_THE_MAP if has_map else ()
+    keys += _OF_THE_SURVEY if switches.builds_map or values.get("benchmark.survey_features") else ()
+    keys += _OF_THE_MAP if switches.builds_map else ()
     keys += _OF_THE_VALUE_MAP if switches.reads_map else ()
     keys += _OF_THE_PANORAMA if switches.uncertainty_panorama else ()
     return {key: values[key] for key in keys if key in values}

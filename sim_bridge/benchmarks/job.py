@@ -81,8 +81,7 @@ class Job(Record):
 
     def needs_depth(self, settings: Settings) -> bool:
         """Whether a map is built from the skyboxes."""
-        use = settings.learned.use
-        maps = use.reads_map or use.uncertainty_panorama or settings.benchmark.survey_features
+        maps = settings.learned.use.builds_map or settings.benchmark.survey_features
         return self.perceives or (self.agent == "learned" and maps)
 
     def read_split(self) -> Split:

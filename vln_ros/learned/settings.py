@@ -52,6 +52,11 @@ class Switches(Section):
     def reads_map(self) -> bool:
         return self.needs_map or (self.cgip and self.view_doubt)
 
+    @property
+    def builds_map(self) -> bool:
+        """Whether some input comes from a map: its value map, or its panorama."""
+        return self.reads_map or self.uncertainty_panorama
+
 
 class Recipe(NamedTuple):
     """What a benchmark's models are run with. Objects' boxes are measured as shares of `frame_px`, high by wide."""

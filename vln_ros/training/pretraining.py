@@ -40,8 +40,9 @@ class Pretrainer:
                 label_loss(logits.actions, labels)
                 + label_loss(logits.graph, labels)
                 + label_loss(logits.local, step.among_candidates(labels))
-                + self._phase.object_weight * object_loss(logits, going)
             )
+            if self._phase.object_weight:
+                yield self._phase.object_weight * object_loss(logits, going)
             for teacher, label in zip(going, labels, strict=True):
                 strays = label > STOP and teacher.random.random() < self._phase.detours
                 teacher.rollout.take(teacher.random.choice(teacher.rollout.now.frontier) if strays else label)

@@ -13,11 +13,9 @@ from vln_ros.learned.tokens import Pieces
 
 _OPPOSITES = {"left": "right", "right": "left", "Left": "Right", "Right": "Left"}
 _WORD_START = "\N{LOWER ONE EIGHTH BLOCK}"  # As SentencePiece spells it.
-_BEARING, _TURN, _OF_A_GAUSSIAN = (
-    [0],
-    [3],
-    [1, 7, 9],
-)  # The columns that a mirror negates: sines, y, and x and z of wxyz.
+# The columns that a mirror negates.
+_BEARING, _TURN = [0], [3]  # Sines, in a location and in a move.
+_OF_A_GAUSSIAN = [1, 7, 9]  # Its y, and the x and z of its wxyz rotation.
 
 Input = TypeVar("Input", Tokens, Panorama, Topology, Move)
 
