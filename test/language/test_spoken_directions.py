@@ -137,7 +137,7 @@ def test_keeping_to_a_side_is_no_turn(text, plan):
 @pytest.mark.parametrize(
     ("text", "plan"),
     cases("""
-    Leave the desk behind you and go to the lift. => go to the lift
+    Leave the desk behind you and go to the lift. => pass the desk; go to the lift
     Leave the desk and turn left. => turn 90° left on the spot
     Leave the kitchen behind you and find a sofa. => leave the kitchen; go to the sofa
     Leave dispatch and turn left. => leave the dispatch; turn 90° left on the spot

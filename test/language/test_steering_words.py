@@ -155,7 +155,7 @@ def test_scenery_a_reason_and_the_starting_pose_are_harmless(text, plan):
     Find the chair away from the window. => go to the chair not near the window
     Go to the sofa on the right as you enter the lounge. => go to the sofa on the right in the lounge
     The bin I want is the one beside the copier. => go to the bin beside the copier
-    Go to the chair that's got a coat on it. => go to the chair near the coat
+    Go to the chair that's got a coat on it. => go to the chair beside the coat
     Find the scales along the wall past the nurses' station. => pass the nurses station; go to the scales near the wall
     Go to the sofa, it's on the left. => go to the sofa on the left
     Go to the printer. The printer is in the copy room. => go to the printer in the copy room

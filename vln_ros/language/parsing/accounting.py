@@ -16,6 +16,7 @@ from vln_ros.language.parsing.qualifiers import PREMISES, PURPOSES, WAYS_THROUGH
 from vln_ros.language.parsing.speech import advice, forms
 from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording.context import OBJECTS
+from vln_ros.language.parsing.wording.lexicon import is_noun_for_sure
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import (
     A_SIZE,
@@ -30,6 +31,7 @@ from vln_ros.language.parsing.wording.phrases import (
     SIDE,
     START,
     THING,
+    WAY,
 )
 from vln_ros.language.parsing.wording.text import Role, Word, names_in, phrase_of
 
@@ -61,10 +63,17 @@ _ALL_THE_WAY = f"to (the | its) [very | far | other]* (end | bottom) {END}"
 _BEYOND_A_PLAN = (
     "(second | third | next) (to | from) [the] last | last but one",
     f"# [to | into] the room (next to | beside | opposite | across from | after | before) {THING} {END}",
+    f"the middle (?! of | {WAY}) [~] (@ | one) ((?! #) _)* $",
     f"#stop halfway {END} | #go halfway (down | along | up) the {either(CORRIDORS)} [and #stop] {END}",
 )
 """Ways to choose a goal that no subgoal can hold."""
 
+_OF_THE_GOAL = (
+    # Not "it is cold in the hall".
+    f"^ (it | that) (?! {BE} ([too | very | so] @ | for | my | our)) ... {forms.LOCATING} ...2 (the | our) @",
+    f"(?! ^) (it | one) {forms.LOCATING} ...2 (the | our) @",
+    f"^ the (one | @thing | @place | @spot) ... {BE}",
+)
 _IDLE = (
     f"^ [because | since] {THING} (is | are) [~] _ {END}",  # "The floor is slippery."
     "^ (thanks | sorry | because | since) | ^ (i | we) ... (my | our) @",
@@ -92,10 +101,20 @@ def _in_clauses(words: Sequence[Word], subgoals: Sequence[Subgoal]) -> Iterator[
 
 def _in_remarks(parts: Sequence[Part], steering: set[Word], is_aimless: bool) -> Iterator[Fault]:
     for index, part in enumerate(parts):
-        is_unread = part.act in (Act.REMARK, Act.STATE) and not steering.issuperset(part.names or part.words)
+        if part.act not in (Act.REMARK, Act.STATE) or steering.issuperset(part.names or part.words):
+            continue
+        before, after = parts[:index], parts[index + 1 :]
         may_be_the_goal = is_aimless and search("(in | at | by) the @", part.words)
-        if is_unread and (may_be_the_goal or _steers(part, parts[:index], parts[index + 1 :])):
+        if may_be_the_goal or _may_tell_which(part, before, after, steering) or _steers(part, before, after):
             yield part.words, advice.LEFT_OVER
+
+
+def _may_tell_which(remark: Part, before: Sequence[Part], after: Sequence[Part], steering: set[Word]) -> bool:
+    """Whether it follows the last command, speaks of the goal, and names a room or a thing that no command does."""
+    is_last = any(each.act is Act.DRIVE for each in before) and not any(e.act is Act.DRIVE and e.names for e in after)
+    known = {word.text for word in steering}
+    is_new = any(is_noun_for_sure(word.text) and word.text not in known for word in remark.names)
+    return is_last and is_new and bool(search(_OF_THE_GOAL, remark.words)) and not search(_RULING_OUT, remark.words)
 
 
 def _only_sets_off(subgoal: Subgoal) -> bool:

@@ -15,9 +15,10 @@ from vln_ros.language.parsing.qualifiers import is_a_way_through
 from vln_ros.language.parsing.speech.parts import Part
 from vln_ros.language.parsing.subgoals import read_subgoals
 from vln_ros.language.parsing.wording import lexicon
-from vln_ros.language.parsing.wording.patterns import rewrite, say
+from vln_ros.language.parsing.wording.patterns import either, rewrite, say
 from vln_ros.language.parsing.wording.phrases import (
     AMOUNT,
+    BREAK,
     COUNTS,
     ENCLOSURE,
     END,
@@ -47,14 +48,19 @@ _NEXT_STOP = (
     rf" | [,] and [also] (?= the @ | {ROOM} (?! @) | @ @\d\S*) | , and (?= {ENCLOSURE} (?! @))"
     " | [,] [and] (then | finally | lastly) [finally] (?= [the] @))"
 )
+_SHORT_OF_IT = f"((away | short) [(from | of) it] | (from | before | in front of) it) {BREAK}"
+_THEN_WITHIN = f"({MARK} | and | then)+ (#find | #stop | #wait) [~]* {NAME} (in there | inside [it]) {END}"
 _SPELLED_OUT = (
     say("$1", f"<{MARK}> ,"),
     say("$1 then", "<@> [first] [,] (followed by | [and] (after that | afterwards | next)) [,] (?= the @)"),
+    say("#go to", "^ first (?= the @)"),
     say("$1 then", "<@> first [,] and (?= the @)"),
     say("$1", f"<@> right {_ONWARD_TO}"),
     say("$1 , #go $2", f"<@> [,] [and] <{_MEANWHILE}+> {_ONWARD_TO}"),
+    say("", "from t?here"),
     say("$1 , #go", "<@> (, | and)+ (?= (down | up | along | across | out [of | through]) the [~] @)"),
     say("$1 ,", "<@> . (?= not)"),
+    say("$1", f"<@> . (?= (in | by | near | beside | next to | opposite) {THING} {END})"),
     say("$1 , #go", f"<@ ((?! # | {MARK} | and | then | that | which | leading) ~)+> [to #go] (?= into [~] @)"),
     *(
         say(f"$1 the {nth} $2", f"<past | #pass> ({count} | {number}) <{NAME}> (?! ... @)")
@@ -71,6 +77,13 @@ _SPELLED_OUT = (
         f" <{_OPENING}> (to | into) the <[@]* {ROOM}> (?= {END})",
     ),
     say("$1", f"<{_VISIT}> both"),
+    say("$1", f"<@> [,] any ({NAME} | one) [will do] {BREAK}"),
+    say("#stop $2 from $1", f"({_VISIT} | #approach) <{THING}> [,] (and | but) #stop [~] <{AMOUNT}> {_SHORT_OF_IT}"),
+    say("$1 into", f"<#go | #head> to (?! ...3 {either(lexicon.FIXTURES)} {BREAK}) (?= {THING} {_THEN_WITHIN})"),
+    say("$1 $2 , then #go $1", f"<past | through> <{THING}> [,] [and] then (?= the @)"),
+    say("$1 , then #pass", f"<#pass {THING}> [,] [and] then (?= the @)"),
+    say("$1 by", f"<to {THING}> , (?= #passing | #going (past | through))"),
+    say("$1 , #go", f"<(#follow | #pass | past) {THING} on (the | your) {SIDE}> (?= to the @)"),
     say("$1 , via", f"<via {THING}> (and [then] | then) (?= the @)"),
     *[say("$1 , then #go to", f"<{_VISIT} {THING}> {_NEXT_STOP}")] * _LONGEST_LIST,
     say("$1 , then #go to", f"<{_VISIT} [the] [@]* {ROOM}> and (?= {ENCLOSURE} {END})"),
@@ -101,6 +114,10 @@ class _Step(NamedTuple):
 
     def says(self, words: frozenset[str] | set[str]) -> bool:
         return not self.said.isdisjoint(words)
+
+    @property
+    def phrase(self) -> str:
+        return self.subgoal.landmark.phrase if self.subgoal.landmark else ""
 
     @property
     def enters_a_room(self) -> bool:
@@ -151,9 +168,11 @@ def _without_stand_ins(subgoal: Subgoal) -> Subgoal:
 
 
 def _repeats(step: _Step, last: _Step | None) -> bool:
-    """ "Go through the door and leave the room" leaves only one."""
+    """ "Go through the door and leave the room" leaves only one. "Enter the lab. In the lab, stop" enters only one."""
+    if last and step.subgoal.action is last.subgoal.action is Action.ENTER and not step.says(lists.VERBS):
+        return step.phrase == last.phrase
     leaves = step.subgoal.action is Action.LEAVE and step.says({"room"}) and step.subgoal.turn_rad is None
-    is_any = leaves and step.subgoal.landmark is not None and step.subgoal.landmark.phrase == "room"
+    is_any = leaves and step.phrase == "room"
     if last is None or last.subgoal.action in (Action.REACH, Action.APPROACH):
         return False
     return is_any and last.says(DOORS | lists.LEAVING)

@@ -26,10 +26,12 @@ from vln_ros.language.parsing.wording.goals import GOALS
 from vln_ros.language.parsing.wording.patterns import rewrite, search
 from vln_ros.language.parsing.wording.phrases import EVERYWHERE, START, THING
 from vln_ros.language.parsing.wording.places import with_places
+from vln_ros.language.parsing.wording.placing import with_plain_places
 from vln_ros.language.parsing.wording.quantities import with_quantities
 from vln_ros.language.parsing.wording.sides import SIDES
 from vln_ros.language.parsing.wording.spelling import respelled
 from vln_ros.language.parsing.wording.tagging import tagged
+from vln_ros.language.parsing.wording.tenses import in_the_present
 from vln_ros.language.parsing.wording.text import lex, names_in, phrase_of, quote, standing_for
 from vln_ros.language.parsing.wording.ways import WAYS
 
@@ -48,8 +50,9 @@ def read_plan(instruction: str, places: Collection[str] = (), infer: Infer = lam
     if name:
         return Plan(tokens, (Subgoal((0, len(tokens))),), unsupported=(name,))
 
-    words = rewrite(with_quantities(respelled(with_places(words, instruction, places))), _MANNERS)
-    words = tagged(rewrite(with_breaks(words), _MOTIONS))
+    words = with_quantities(in_the_present(respelled(with_places(words, instruction, places))))
+    words = rewrite(words, _MANNERS)
+    words = tagged(rewrite(with_breaks(with_plain_places(words)), _MOTIONS))
     words = rewrite(with_statements_as_commands(rewrite(with_nouns(words), forms.DESCRIBING)), WAYS)
     parts, needs = with_needs_met(resolved([classified(part) for part in cut(words)]), instruction, infer)
     words, subgoals = read_route([each for part in parts for each in _to_follow(part)])

@@ -8,7 +8,7 @@ from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.speech import advice, forms
 from vln_ros.language.parsing.speech.acts import classified
 from vln_ros.language.parsing.speech.parts import Act, Part
-from vln_ros.language.parsing.speech.pronouns import with_antecedent
+from vln_ros.language.parsing.speech.pronouns import places_a_thing, with_antecedent
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import AMOUNT, END, NAME, SIDE, THING
@@ -45,6 +45,8 @@ def resolved(parts: Sequence[Part]) -> list[Part]:
             part = replace(part, act=Act.REMARK)
         if part.act is Act.FRAGMENT:
             part = _fragment(part, result, parts[index + 1 :])
+        if _waits_at_a_thing(part, result):
+            part = replace(part, act=Act.DRIVE)
         if not result and search(f"^ #go [back] there {END}", part.words):
             part = part.refused(advice.POINTING)
         result.append(with_antecedent(part, result) if part.act is Act.DRIVE else part)
@@ -59,6 +61,13 @@ def _sets_the_scene(part: Part, after: Sequence[Part]) -> bool:
     if search(f"^ _ to {THING}", after[0].words):
         return not any(lexicon.is_noun_for_sure(each.text) or each.literal for each in part.names)
     return after[0].act is Act.REMARK and bool(search("^ (there | it | i)", after[0].words))
+
+
+def _waits_at_a_thing(part: Part, before: Sequence[Part]) -> bool:
+    """ "There is a bench in the lobby. Wait there" is a drive. "Stop there" must always stop the robot."""
+    is_first_command = bool(before) and all(each.act is Act.REMARK for each in before)
+    waits = part.act is Act.STOP and search("^ (#wait | #park | #stand) [right] there", part.words)
+    return bool(is_first_command and waits) and places_a_thing(before[-1].words)
 
 
 def _alternative(part: Part, last: Part) -> Part:

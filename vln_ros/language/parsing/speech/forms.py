@@ -19,13 +19,13 @@ from vln_ros.language.parsing.wording.phrases import (
     ROOM,
     SIDE,
     THING,
+    WANTED,
 )
 
 _CARRY = (
     "(take | carry | bring | deliver | transport | move | drive | run | get | return | wheel | haul | ferry | send)"
 )
 _MODAL = f"[{AUXILIARY} | need | want | going | able | then | now | just | also | to]*"
-_OPENING = f"(^ | {MARK} | and | so | hello | please)"
 IDIOMS = (
     # "This" is aboard already, so to carry it somewhere is to drive there.
     say(
@@ -57,33 +57,34 @@ LOCATING = either(
     | lists.split("in inside outside behind beyond underneath beneath against to of")
 )
 _ATTRIBUTES = f"({either(ATTRIBUTES)})+"
+_SOUGHT = f"({WANTED} | to (find | go to))"
 DESCRIBING = (
     say("$2 of $1 $3", f"<{_ATTRIBUTES}> <row | pair | set | couple | flight> of <{NAME}>"),
+    say("$1", f"<(the | an?) ({_ATTRIBUTES} | @\\w+ed | open)> , (?= @ @)"),
+    say("the nearest $1", f"the <{NAME}> [(that | which) is] (nearest | closest) [to] (you | where you are) {BREAK}"),
     say("the farthest", "the (far | farther | further) (?= @ | one) (?! wall)"),
     say("the nearest", "the (near | nearer | closer) (?= @ | one) (?! wall)"),
     say(
         "$2 $1",
         f"<{NAME}> [,] (that | which) (is | are) [painted | coloured | colored] <{_ATTRIBUTES}> (?! @)",
         f"<{NAME}> (that | which) (is | are) [\\w+ly] <@> {BREAK}",
+        f"<(@)+> (in | painted | coloured | colored) <{_ATTRIBUTES}> (?! @)",
+        f"<{NAME}> (that | which) (is | comes) <{COUNT}> (?= {ON_A_SIDE} | {END})",
         f"<{NAME}> [{MARK}] [it is] the <{_ATTRIBUTES} | {ORDINAL}> ones? (?! {AUXILIARY})",
     ),
     say("$2 $1", f"<{NAME}> {MARK} it is [an?] <{_ATTRIBUTES}> [one] {BREAK}"),
     say("$2 $1", f"<{NAME} {ON_A_SIDE}> , the <{_ATTRIBUTES} | {ORDINAL}> ones?"),
-    say("the $1 $2", f"the <@\\w+er | @\\w+est | {ORDINAL}> [one] of the (two | three | four) <{NAME}>"),
+    say(
+        "the $1 $2", f"the <@\\w+er | @\\w+est | {_ATTRIBUTES} | {ORDINAL}> [one] of the (two | three | four) <{NAME}>"
+    ),
     say("the $1 nearest to", f"the first <{NAME}> from (?= the @)"),
     say("the $1 farthest from", f"the last <{NAME}> from (?= the @)"),
-    say("", f"^ of {THING} ,"),
-    say("#go to $1 $2", f"^ <{THING}> [that] (i | you) (want | need | mean) {BE} [the one] <{LOCATING}>"),
+    say("$2 $1", f"^ (of | among) [all] {THING} <[{LOCATING} ...4]> , <((?! {MARK} | and | then) _)+>"),
+    say("$1 #go to $2 $3", f"^ <[there ... {MARK}]> <{THING}> [that] {_SOUGHT} {BE} [the one] <{LOCATING}>"),
+    say("#go to the $2 $1", f"^ the <{NAME}> [that] {_SOUGHT} {BE} the <{_ATTRIBUTES}> one"),
     say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),
     say("$1 in the $2", f"<@> , the <[@]* {ROOM}> ones?"),
     say("$1 near", "<@> in the room (with | (that | which) has [got])"),
-    # A thing that is said to be in a room comes first, since a later "it" means the thing.
-    say(
-        "$1 there is $3 in $2",
-        f"<{_OPENING}> <(the | an?) [@]* {ENCLOSURE}> (has [got] | contains)"
-        f" <(?= an? | some | the) {THING} [of {NAME}]>",
-        f"<{_OPENING}> in <{THING}> [,] (there (is | are) | you will (find | see)) <{THING} [of {NAME}]>",
-    ),
 )
 
 _HALT = (
@@ -97,7 +98,7 @@ _AT_ONCE = (
     f"[{MARK} | please | now | right | t?here | immediately | still | for | a (moment | bit | while) | _ seconds]* $"
 )
 STOP = (
-    f"^ [@] ({_HALT} [it | that | this | everything | all | on | up | put | by]*)+"
+    f"^ [@] ({_HALT} [it | that | this | everything | all | on | up | put | by (?! it | that | this)]*)+"
     f" [where you are | what you are _ | [the | your | that | this | my] [_] {_TASK}] {_AT_ONCE}",
     r"^ (stop | quit | cancel | cease) (?! facing | looking | standing) \w+ing",
     r"^ (do not | never) (move | go | drive | continue | proceed) [on | any\w* | further | _ m | a muscle]*"

@@ -2,7 +2,7 @@
 
 from vln_ros.language.parsing.speech.parts import Part
 from vln_ros.language.parsing.wording.patterns import search
-from vln_ros.language.parsing.wording.phrases import BE, END, THING
+from vln_ros.language.parsing.wording.phrases import BE, END, EVENT, THING
 from vln_ros.language.parsing.wording.text import Word
 
 _CLOSE = f"[without (me | us) | first | then] {END}"
@@ -15,11 +15,10 @@ _NOT_NOW = (
     r"not | never | no | nobody | was | were | had | done | finished | later | tomorrow | tonight | (on | next) \w+day"
 )
 _PEOPLE = "(i | we | they | everyone | everybody)"
-_EVENT = "(meeting | party | lunch | dinner | breakfast | class | lesson | handover | briefing | session | talk | demo)"
 _VENUE = f"[over | down | up | out | here] (in | at | by | near) <{THING} [(in | by | near | next to) the {THING}]>"
 _GATHERING = (
     r"(gather\w* | meet\w* | assembl\w+ | conven\w+ | regroup\w* | starting | setting up | held | happening"
-    f" | (having | serving | holding) ...2 {_EVENT} | served | waiting) [up]"
+    f" | (having | serving | holding) ...2 {EVENT} | served | waiting) [up]"
 )
 
 
@@ -32,6 +31,6 @@ def place_invited_to(statement: Part, go_ahead: Part) -> list[Word]:
         return []
     venues = [f"({BE} | am | will | {_PEOPLE}) [all | going to] {_GATHERING} {_VENUE}", f"{_PEOPLE} will be {_VENUE}"]
     if is_coming or search("so | on ahead", [*go_ahead.lead, *go_ahead.words]):
-        venues.append(rf"({_PEOPLE} | {_EVENT}) ({BE} | am) [all] [\w+ing] {_VENUE}")
+        venues.append(rf"({_PEOPLE} | {EVENT}) ({BE} | am) [all] [\w+ing] {_VENUE}")
     found = search(venues, statement.words)
     return found[1] if found else []

@@ -8,7 +8,7 @@ from vln_ros.language.parsing.speech import forms
 from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
-from vln_ros.language.parsing.wording.phrases import AUXILIARY, BREAK, END, MARK, NAME, ORDINAL, ROOM, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import AUXILIARY, BE, BREAK, END, MARK, NAME, ORDINAL, ROOM, SIDE, THING
 from vln_ros.language.parsing.wording.text import Role, Word, standing_for
 
 _RECENT = 40  # Words.
@@ -17,9 +17,14 @@ _PRONOUN = (
     f" | (?<! and | then) (in | inside) (?= {END} | and))"
 )
 _THE_ONE = (
-    f"(?<! is | be | not | than) the [{either(ATTRIBUTES)} | {ORDINAL} | {SIDE} | other | next | far]* <ones?>"
-    f" (?! @ | you | i | {AUXILIARY})"
+    f"(?<! is | be | not | than) the [{either(ATTRIBUTES)} | {ORDINAL} | {SIDE} | other | next | far]* <ones?> (?! of)"
+    f" ((?! @ | you | i | {AUXILIARY}) | (?= i (want | need | mean) {BE} {forms.LOCATING}))"
 )
+_PREDICATE = (
+    r"(has | have | was | were | will | keeps | needs | (is | are) (?= [not | very | too | so | \w+ly]* @))"
+    f" ((?! {forms.LOCATING}) _)*"
+)
+"""What is said of a thing, other than where it is."""
 
 
 def with_nouns(words: Sequence[Word]) -> list[Word]:
@@ -43,7 +48,7 @@ def _subject(words: Sequence[Word]) -> list[str]:
     noun = next((word for word in reversed(subjects) if word.role is Role.NAME and word.text.isalpha()), None)
     if noun is None or noun.literal:
         return []
-    room = search(f"there are ...3 {noun.text} <in the [@]* {ROOM}> {MARK} ((?! @) _)* $", words)
+    room = search(f"(there {BE} ...3 {noun.text} | {noun.text} are) <in the [@]* {ROOM}> {MARK} ((?! @) _)* $", words)
     return [f"@{lexicon.singular(noun.text)}", *(each.role.value + each.text for each in (room[1] if room else ()))]
 
 
@@ -59,16 +64,25 @@ def with_antecedent(part: Part, before: list[Part]) -> Part:
     last = before[index]
     # "Where is the bench in the hall? Go there" is about the bench.
     is_place = pronoun[0][0].text in ("there", "her", "him") and last.act is not Act.QUESTION
-    is_named = search("(in | at) [the] @" if is_place else "my", last.words)
+    is_place &= not places_a_thing(last.words)
+    is_named = search("(in | at) [the] @" if is_place else "my | our", last.words)
     if last.act in (Act.NEED, Act.STATE) and not is_named:
         return replace(part, act=Act.REMARK)  # The need says where.
-    named = [f"(in | at) <{THING} [_]*>", f"my {NAME} [~] on <{THING} [_]*>"] * is_place + [
-        f"<(?= the | an? | my | our) {THING} [_]*>",
+    named = [f"my {NAME} [~] (on | by | near | beside) <{THING} [_]*>", f"(in | at) <{THING} [_]*>"] * is_place + [
+        f"<(?= the | that | an? | my | our) {THING} [_]*>",
         f"<{NAME}>",
     ]
     found = search(named, last.words)
-    thing = rewrite(found[1], [say("", "is | are | . | ! | ?")]) if found else []
+    thing = rewrite(found[1], [say("", _PREDICATE, "is | are | . | ! | ?")]) if found else []
     if last.act in (Act.QUESTION, Act.STATE, Act.NEED):
         before[index] = replace(last, act=Act.REMARK, advice="")
     link = [standing_for(pronoun[0], "to")] * (pronoun[0][0].text in ("there", "in", "inside"))
     return replace(part, words=[*pronoun.before, *link, *thing, *pronoun.after])
+
+
+def places_a_thing(statement: Sequence[Word]) -> bool:
+    """After "there is a kettle in the kitchen", "there" is at the kettle. A spill would only tell of the room."""
+    found = search(
+        f"^ [i think] [there (is | are)] (?! my | our) <{THING}> [is | are] {forms.LOCATING} ...2 the @", statement
+    )
+    return found is not None and lexicon.is_noun_for_sure(found[1][-1].text)

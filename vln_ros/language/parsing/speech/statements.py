@@ -39,7 +39,22 @@ def with_statements_as_commands(words: Sequence[Word]) -> list[Word]:
     for index, part in enumerate(parts):
         later = [each for each, directs in zip(parts[index + 1 :], may_direct[index + 1 :], strict=True) if directs]
         done = _directing(part, done, later) or [*done, part]
-    return [word for part in done for word in (*part.lead, *part.words)]
+    return [word for part in _with_purpose_last(done) for word in (*part.lead, *part.words)]
+
+
+def _with_purpose_last(parts: list[Part]) -> list[Part]:
+    """ "To get to the lab, turn left" ends at the lab. So does "go to the lab. To get there, turn left"."""
+    route = _commands(parts)
+    purpose = next((each for each in route[:2] if _is_a_purpose(each) and each is not route[-1]), None)
+    if purpose is None or not route[0].names or (purpose.names and purpose is not route[0]):
+        return parts
+    way = [each for each in parts if each is not purpose and each is not route[0]]
+    has_a_goal = _names_a_goal(route[-1]) and not search(f"{ROOM} {END}", route[-1].words)
+    return way if has_a_goal else [*way, _next(route[0])]
+
+
+def _is_a_purpose(part: Part) -> bool:
+    return bool(search("^ to (#get (to | there) | #reach | #find)", [*part.lead, *part.words]))
 
 
 def _may_direct(part: Part) -> bool:
@@ -98,11 +113,9 @@ def _goal_meant(part: Part, place: Sequence[Word], route: Sequence[Part]) -> Par
     goals = [each for each in route if _names_a_goal(each)]
     if goals and goals[-1] is route[-1]:
         return None if search("and | then", part.lead) and search(f"^ (the | {A_PATH})", place) else goals[-1]
-    if (
-        len(goals) != 1
-        or goals[0] is not route[0]
-        or not search("^ (#go to | #find) ... (. | : | ?) $", route[0].words)
-    ):
+    if len(goals) != 1 or goals[0] is not route[0]:
+        return None
+    if not (_is_a_purpose(route[0]) or search("^ (#go to | #find) ... (. | : | ?) $", route[0].words)):
         return None
     return route[0] if search(ROOM, route[0].words) or not search(f"^ (the | {AMOUNT})", place) else None
 

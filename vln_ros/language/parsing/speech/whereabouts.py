@@ -7,7 +7,19 @@ from vln_ros.core.plans.landmarks import CORRIDORS, DOORS
 from vln_ros.language.parsing.speech import forms
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
-from vln_ros.language.parsing.wording.phrases import A_SIZE, AMOUNT, BE, COUNT, END, MARK, NAME, ON_A_SIDE, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import (
+    A_SIZE,
+    AMOUNT,
+    BE,
+    COUNT,
+    END,
+    MARK,
+    NAME,
+    ON_A_SIDE,
+    SIDE,
+    THING,
+    WANTED,
+)
 from vln_ros.language.parsing.wording.text import Word
 
 DOOR = f"([@]* {either(DOORS)} | room)"
@@ -20,15 +32,16 @@ A_PATH = (
     f"((through | past | down | along | up | out of | across | around) (the | that | this) (?! ...2 from)"
     f" | (?! {A_SIZE}) {AMOUNT})"
 )
-IN_VIEW = f"({ON_A_SIDE} | ahead | in front | facing you | opposite you | there | on {END} | behind you)"
+IN_VIEW = (
+    f"({ON_A_SIDE} | ahead | in front | facing you | opposite you | there | on {END} | behind you | (past | beyond) it)"
+)
 
 _A_PLACE = f"({A_WAY} | {A_PATH} | {IN_VIEW} | {forms.LOCATING} | after | before)"
 _HEDGE = "[just | right | straight | directly | immediately | then | now | only | about | roughly | another]*"
-_WANTED = "(you | i) (want | need | mean | (am | are) (after | looking for))"
 _THE_GOAL = (
     r"(where (you | i | we) ...3 (stop\w* | wait\w* | finish | end | go | going | be | you | headed | heading)"
     " | (your | the) [final] (goal | destination | target | stop) | it | mine | ours"
-    f" | the (one | place | spot) [{_WANTED} | to (stop | wait)] | what {_WANTED})"
+    f" | the (one | place | spot) [{WANTED} | to (stop | wait)] | what {WANTED})"
 )
 _THERE_IS = (
     "(there (is | are | will be | should be) | you [will | should | can] [then | now | soon]"
@@ -39,19 +52,20 @@ _SUBJECT = "(?= the | an? | my | our | @) ((?! , | you | i | where | that | whic
 SPELLED_OUT = (
     say("$1 #take", f"<#take the _ {SIDE} [,] [and] then> (?= the {COUNT} {DOOR})"),
     say("$1 it is the", f"<(?! ^) _ (, | .) [and] [then]> [the] (?= {COUNT} [{DOOR}] {ON_A_SIDE} (?! {BE}))"),
+    say("it is the", f"it is (?= {COUNT} [{DOOR}] {ON_A_SIDE})"),
     say("$1 , it is", f"<@> [,] (that | which) {BE} (?= the {COUNT} [{DOOR}] {ON_A_SIDE})"),
     say("$1 it is", f"<@ (. | ! | ?)> (?= the ones? {forms.LOCATING} (?! ...8 {BE}))"),
-    say("it is the $2 $1", f"the <door | room> {_WANTED} {BE} the <{COUNT} | next> [one] (?= {ON_A_SIDE})"),
-    say("it is", f"the (one | door | room) {_WANTED} {BE}"),
-    say("$1", f"<@> [that] {_WANTED} (?= {BE})"),
-    say("$1 is the goal", f"<@> {BE} (what | the one) {_WANTED}"),
+    say("it is the $2 $1", f"the <door | room> {WANTED} {BE} the <{COUNT} | next> [one] (?= {ON_A_SIDE})"),
+    say("it is", f"the (one | door | room) {WANTED} {BE}"),
+    say("$1", f"<@> [that] {WANTED} (?= {BE})"),
+    say("$1 is the goal", f"<@> {BE} (what | the one) {WANTED}"),
     say("$1 is the goal", f"<@> {BE} the (place | spot) to (stop | wait)"),
     say("$1 #stop there", f"<(?! ^) {MARK} [and]> (that | this) {BE} {_THE_GOAL} (?= {END})"),
 )
 """Rules for a whole instruction, after which each such statement is a part of its own."""
 
 _SUBJECT_FIRST = (
-    say("it is", "^ you (want | need) (?= the)"),
+    say("it is", "^ you (want | need) (?= the)", f"^ #find it (?= {forms.LOCATING})"),
     say("$2 is $1", f"^ <{A_WAY} [{ON_A_SIDE}]> {BE} <(?! {_THE_GOAL}) {THING}> (?= {END})"),
     say("there is $2 $1", f"^ (?! there) <{_HEDGE} {IN_VIEW} [side | of you]> [,] ({BE} | {_THERE_IS}) <{THING}>"),
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vln_ros.core.plans.landmarks import ATTRIBUTES
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording import lexicon
-from vln_ros.language.parsing.wording.motion import FORKS, MANNERS
+from vln_ros.language.parsing.wording.motion import FORKS, LINGERING, MANNERS
 from vln_ros.language.parsing.wording.patterns import search
 from vln_ros.language.parsing.wording.phrases import AUXILIARY, BE, COUNT, MARK, ON_A_SIDE, ROOM, SIDE, THING
 from vln_ros.language.parsing.wording.tagging import tagged
@@ -18,9 +18,13 @@ _SUBORDINATE = "when | once | after | before | as | if | instead"
 _STATING = f"(^ | and | but | so | hello) (i | we | my | it | there) | (?<! do) {BE}"
 
 _COMMAND = (
-    rf"^ (?! \w+ing | need | want | turn) # | ^ turn ({SIDE} | around (?! the) | slightly | to the {SIDE} | _ degrees)",
-    "^ (before that | on (the | your) way) #",
+    rf"^ (?! \w+ing | need | want | turn | exit ({MARK} | $)) #",
+    f"^ turn ({SIDE} | around (?! the) | slightly | to the {SIDE} | _ degrees)",
+    "^ ((before | after) that | from (there | it) | on (the | your) way) (# | head)",
     rf"^ #\w+ing {THING} on (the | your) way (?! to)",
+    "^ (passing | going (past | through) | (finishing | ending | stopping) [up] (at | by | in)) the",
+    f"^ (pull (up | over) | (end | wind) up | {LINGERING}) (at | by | near | beside | next to)",
+    f"^ (swing | drop | pop) by the | ^ (once | when) you ...8 @ [{ON_A_SIDE}] #",
     f"^ when ...2 {FORKS} ...2 {SIDE}",
 )
 _MOTION = (
@@ -30,7 +34,7 @@ _MOTION = (
 """A command that the tagger may take for the end of a name, as in "I am thirsty roll over to the tap"."""
 
 _SUBJECT = (
-    f"^ (it | there | someone | somebody) {AUXILIARY}",
+    f"^ (it | there | someone | somebody) {AUXILIARY} | ^ that is (the (place | spot) | your (goal | target) | where)",
     f"^ (?= the | my | our | your | only) [only] ({THING} | the {COUNT} [one]) [{ON_A_SIDE}] {AUXILIARY}",
 )
 _RELATIVE = (
@@ -78,7 +82,7 @@ def _mark(said: Sequence[Word], ahead: Sequence[Word]) -> str:
     ends_a_phrase = last.text in _LAST_WORDS or _ends_a_name(said)
     if _commands(said, ahead) or (ends_a_phrase and search(_SUBJECT, ahead)):
         is_whole = search(f"(# | {BE}) ((?! and | then) _)* $", said) and not search(_SUBORDINATE, said)
-        return "." if is_whole else ","
+        return "." if is_whole and not lexicon.is_gerund(ahead[0].text) else ","
     is_listed = (last.text == "one" or _ends_a_name(said)) and search("^ (the | my | our) (?! [_] way | rest)", ahead)
     return "," if is_listed or (ends_a_phrase and search(_A_WAY, ahead)) else ""
 

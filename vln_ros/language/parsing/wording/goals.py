@@ -1,7 +1,7 @@
 """Rules for a goal that is stated as a fact: "where I need you is by the lift", "you are wanted in the lab"."""
 
 from vln_ros.language.parsing.wording.patterns import say
-from vln_ros.language.parsing.wording.phrases import BE, END, MARK
+from vln_ros.language.parsing.wording.phrases import BE, COUNT, END, MARK
 
 _OPENING = f"<^ | {MARK} | and | but | so | then | now | hello | please>"
 _SOMEONE = r"(i | we | they | s?he | some\w+ | [the | my | our] (?! not | never | if | nobody | one) \w+)"
@@ -18,12 +18,17 @@ _THE_GOAL = (
     f"(({_PLACE} [where | that] | where) {_YOU_THERE} | {_PLACE} [for you] to {_BEING} | your (place | spot | post)"
     " | (your | the) [next | final] (goal | destination | target | stop)) [at | to | in] [now | next | today]"
 )
+_SOUGHT = (
+    f"([{_SOMEONE} {_WANTS} you | you (need | have | are)] to (find | locate | reach | look for | go to)"
+    " | (i am | we are | you are) (looking for | after))"
+)
 _JUST = "[right | just | over | down | up | back | out | there | here]*"
 _AT = "(in (?! front) | inside | at | by | near | beside | next to)"
 _AROUND = "(?= between | outside | behind | opposite | under | in front of)"
 _A_ROUTE = "(?= (down | along | up | through | past | across) the)"
 
 GOALS = (
+    say("$1 go to $2", f"{_OPENING} it is <the ...8> [that] {_SOMEONE} {_WANTS} you (at | by | in | to go to)"),
     say("wait", f"({_THE_GOAL} {BE} | (i | we) {_WANTS_YOU}) {_JUST} {_AROUND}"),
     say("go", f"{_THE_GOAL} {BE} [right | just | straight] {_A_ROUTE}"),
     say("go to", f"{_THE_GOAL} {BE} ({_JUST} {_AT} | [to go] [to] (?= the | @))"),
@@ -32,8 +37,20 @@ GOALS = (
     say("$1 go to", f"{_OPENING} ({_SOMEONE} | (?= need)) {_WANTS_YOU} {_JUST} {_AT}"),
     say(
         "go to",
-        f"((i | we) {_WANTS_YOU} | you (are (needed | wanted | expected) | (need | have | ought) to be | belong))"
+        f"((i | we) {_WANTS_YOU} | it would be _ to have you"
+        " | you (are (needed | wanted | expected) | (need | have | ought) to be | belong)"
+        " | your presence is (needed | required | requested))"
         f" {_JUST} {_AT}",
     ),
+    say(", find", f"(what | the (thing | object | item) [that]) {_SOUGHT} [there] is (?= the | an? | my)"),
+    say(". go there", f"(?! ^) [{MARK}] [and] that is {_THE_GOAL} (?= {END})"),
+    say("$1 go to", f"{_OPENING} (your | the) {COUNT} stop is (?= the)", f"{_OPENING} your {COUNT} is (?= the)"),
+    say(
+        "$1 go to",
+        f"{_OPENING} you (are (done | finished | there) | have arrived) (when | once) you (reach | get to | are {_AT})",
+        f"{_OPENING} (the | your) (trip | route | journey) (ends | finishes) {_AT}",
+        f"<^ | {MARK} | please> be {_AT} (?= the)",
+    ),
+    say("$1 find $2", f"{_OPENING} <(an? | the) ...4> is what {_SOUGHT} (?= {END})"),
     say("$1 please", f"{_OPENING} (what | all) [that] ((i | we) {_WANTS} you | you (need | have)) to do is [to]"),
 )

@@ -21,10 +21,17 @@ FURNISHINGS = words.split(
 ) | ({name.split()[-1] for name in AMENITIES} - {"switch"})  # That is more often a command.
 """The last words of common things' names. They only settle whether a word is a noun; any thing can be asked for."""
 
+SPACES = words.split(
+    "bakery deli butchery scullery larder conservatory dormitory dorm infirmary refectory mortuary morgue sauna "
+    "ensuite en-suite loft mezzanine stairwell courtyard veranda salon parlor parlour icu lavatory lavatories "
+    "wc loos toilets gents ladies garden"
+)
+"""More names of rooms than `ROOM_WORDS` has. "The toilets" is one, though "the toilet" is a thing."""
+
 ENCLOSURES = words.split(
-    "house home building apartment flat shop store closet wardrobe garden yard courtyard deck veranda suite space "
-    "cubicle booth bay dock aisle alcove nook section department wing unit station elevator lift toilet shower sauna "
-    "spa bar reception entrance entry theater theatre cinema gallery studio chapel church salon parlor parlour place"
+    "premises house home building apartment flat shop store closet wardrobe yard deck suite space "
+    "cubicle booth bay dock aisle alcove nook section department wing unit station elevator lift toilet shower "
+    "spa bar reception entrance entry theater theatre cinema gallery studio chapel church place"
 )
 LOADS = words.split(
     "bag basket book bottle box bundle cart case cup delivery drink envelope file folder food item key laptop letter "
@@ -45,6 +52,8 @@ WAYS = words.split(
     "threshold aisle ramp corner curve bend length shortcut direction course hallway corridor hall"
 )
 """What one can take without hands."""
+
+_NOUNS = FURNISHINGS | SPACES | ENCLOSURES | WAYS
 
 AUXILIARIES = words.split(
     "is are am was were has have had do does did will would can could shall should must may might"
@@ -67,7 +76,15 @@ CLOSED = (
 
 def is_noun_for_sure(word: str) -> bool:
     """Whether it names a room, a way or a common thing."""
-    return any(is_room(each) or each in FURNISHINGS or each in ENCLOSURES or each in WAYS for each in singulars(word))
+    return any(is_room(each) or each in _NOUNS for each in singulars(word))
+
+
+def may_be_a_noun(word: str) -> bool:
+    """The lexicon lacks many nouns, so only a small word, an adverb, a past form or a verb of motion is surely none."""
+    kinds, verb = parts_of_speech(word), verb_of(word)
+    is_past = verb not in ("", word) and not word.endswith(("s", "ing"))
+    is_other = word in CLOSED or verb in words.SETTING_OFF or ("NOUN" not in kinds and (is_past or "ADV" in kinds))
+    return is_noun_for_sure(word) or word in FIXTURES or not is_other
 
 
 def singular(word: str) -> str:

@@ -1,13 +1,13 @@
 """Rules for how people talk: their corrections, fillers and politeness."""
 
 from vln_ros.language.parsing.wording.patterns import say
-from vln_ros.language.parsing.wording.phrases import BREAK, CORRECTION, END, MARK, NUMBER, SIDE
+from vln_ros.language.parsing.wording.phrases import BREAK, CORRECTION, END, GERUND, MARK, NUMBER, SIDE
 
 _SETTING_OFF = "(go | find | head | drive | take | turn | come | move)"
 _TAKING_BACK = (
-    "(no [,] wait | wait [,] (?= no | actually | i meant?) | i meant? [to say] | make (that | it) (?! to) | or rather"
-    " | on second thoughts? | correction | oops | my (mistake | bad) | change of plans? | i changed my mind | actually"
-    f" | ((scratch | cancel | forget | ignore | strike) (that | it) | never mind)"
+    "(no [,] wait | wait [,] (?= no | actually | i meant?) | i meant? [to say] (?! is) | make (that | it) (?! to)"
+    " | or rather | on second thoughts? | correction | oops | my (mistake | bad) | change of plans? | i changed my mind"
+    f" | actually | ((scratch | cancel | forget | ignore | strike) (that | it) | never mind)"
     f" (?= {MARK} _ | {_SETTING_OFF} | the | and)"
     f" | sorry (?! about | for) | nope | nah | (?<! and | then) wait (?= , (the | to)) | (hang | hold) on (?= {MARK} _)"
     f" | no (?= {MARK} | no | the | to | go | left | right | not | turn | actually | sorry | i"
@@ -19,6 +19,8 @@ CORRECTIONS = (
     say("", "um", "sorry to (bother | trouble | disturb) you"),
     say("$1 is", "<it | there | that | what | where> s"),
     say("let us", "let s"),
+    say("and", f"n (?= {_SETTING_OFF} | wait | stop | then)"),
+    say("has", "is (?= got | been)"),
     say(",", ", (,)+"),
     say("number", f"no . (?= {NUMBER})"),
     say("$1", "<and | to | then | you | please> actually"),
@@ -51,15 +53,26 @@ FILLERS = (
     say(",", ", right (?= ?)"),
     say("$1 it is", "<, | . | (go | come) [back] to [the] _> is (?= [very] (urgent | important))"),
     say("$1 then", "<first ...8> [,] [and] after (?= you go)"),
+    say("then $1", "<you (will | should | can)> then"),
+    say(
+        ", then",
+        f"[,] (at (which | that | this) | from (that | this)) point [on] [,]"
+        f" (?= {_SETTING_OFF} | continue | stop | wait)",
+        "to (begin | start) with [,] | to finish , | the (first | next | last) (thing [to do] | step) is [to]"
+        f" (?= {_SETTING_OFF} | leave | exit | pass | stop | wait)",
+    ),
     say("and then", f"and after (?= {_SETTING_OFF})"),
     say(
         "",
         "(at | with | on) [an? | your] [_] (speed | pace | care | caution | own | convenience | leisure)"
         f" (?= {MARK} | and | then | to | go | please | $)",
         "(by | via | using | taking) the (shortest | quickest | fastest | safest | usual) (route | way | path)",
-        "first things first | one (last | more) time",
+        "first things first | before anything else | one (last | more) time",
         "[there is] no (rush | hurry) (?! hour)",
     ),
+    say("go", "(send | move | drive | get | bring) the robot [over | back] (?= (to | into) the)"),
+    say("$1 please", f"<^ | {MARK} | please> (have the robot | (tell | get | ask) the robot to)"),
+    say("$1 you", "<^ | need | want | like> the robot (?= should | must | to | (at | in | by) the)"),
     say("hello", "(hey | hi | hello | hiya | howdy | greetings | oi | yo) [there]", "excuse me"),
     say("hello", "good (morning | afternoon | evening | day | night)", "goodbye | bye | see you [later | soon]  $"),
     say(", thanks", "[many] thanks? [you] [very much | so much | a lot | in advance]", "cheers | much appreciated"),
@@ -68,7 +81,7 @@ FILLERS = (
     say("", f"(?<! the | a | my | your | that) ({_ADDRESSEE} | ok | okay | alright) {BREAK}"),
 )
 
-_GOING = "(going | heading | driving | moving | coming | finding | turning | \\w+ing (me | us | this | these | over))"
+_GOING = f"({GERUND} | \\w+ing (me | us | this | these | over))"
 _WANT = "(want | need | would like | would love | have | have got | must | should | wish)"
 POLITENESS = (
     say("go to", "(let us | (shall | can | could) we) try (?= the)"),
@@ -86,14 +99,15 @@ POLITENESS = (
         "([there is] no need | you do not (have | need)) to",
         "(i would rather you did | [you had] better) not",
         "(try | make sure | be sure | be careful | take care | remember) not to",
-        "you (must | should | can | may | are) not [allowed] [to] (?! miss)",
+        "(?<! until | till) you (must | should | can | may | are) not [allowed] [to] (?! miss)",
         "(do not | never) , ...6 , | do not [you] (dare | ever)",
         "(under | in | on | by) no (circumstances | case | account | means)",
     ),
     say("do not stop until $1 ends", "do not stop (until | till) <it | the _ [_]> does"),
     say("keep going until", "(do not | never) stop [driving | going | moving] (until | till) (?= you | it | the)"),
     say("avoid", "refrain from"),
-    say("$1 go", "<(it | be _) if you> (went | drove | came | headed | moved)"),
+    say("when you", "the (moment | minute | instant) you"),
+    say("$1 $2", f"<^ | {MARK}> if you <{_SETTING_OFF} ...16 (you will (see | find | reach | come to) | there is)>"),
     say("not through", "(except | other than) (through | via)"),
     say(
         "please",
@@ -104,11 +118,12 @@ POLITENESS = (
         "(do you think | i (wonder | was wondering) if | [is there] any (way | chance)) you"
         " (can | could | would | might)",
         "i (hope | am hoping | was hoping) [that] you (can | could | would | might)",
-        "(it would be _ | i would (appreciate | like | love) it | i would be _) if you [could | would | can]",
+        "(it would (be _ | help) | i would (appreciate | like | love) it | i would be _) if you [could | would | can]",
         "(is [it] | would it be) possible ([for you] to | [that] you) | are you able to | do you (mind | want to)",
         "why (do not you | not)",
         "(?<! where | what | how | when | who | why) (can | could | would | will | may | might | shall | should)"
         " [not] (you | we)",
+        f"(i | we) would (appreciate | like) your? (?= {_GOING}) | (can | could | may) (i | we) (get | ask) you to",
         f"(?<! not | never | you | i) mind (?= {_GOING}) | see (if | whether) you (can | could)"
         " (?= find | get | reach | go | locate | spot | track | hunt | make)",
         "please [,] [please] (mind (?= \\w+ing) | be (so (kind | good) as | kind enough | able) to)",
@@ -120,8 +135,10 @@ POLITENESS = (
         "^ i (said | say | repeat) | (?<! where | if | when) you are going to (?! the | see | be)",
         "be a _ and | do me a favou?r [, | and] | (how | what) about [you | we] | let us | go ahead and | feel free to",
         "(make | be) sure (to | [that] you) | (do not | never) forget to | remember to",
-        "try (to | and) | your (job | task | goal | mission) is to (?= find | visit | reach | enter)",
-        "[it is] time to (?= (go | head | drive | move | get | come | return | turn | stop) (?! @ | to bed))",
+        "try (to | and) | (your (job | task | goal | mission) | the (plan | idea)) is to"
+        " (?= find | visit | reach | enter | go | get | head | drive | wait)",
+        "you (might | may) (want | like) to | ideally you would | (i (suggest | ask) | all i ask is) [that] you",
+        "[it is] time to (?= (go | head | drive | move | get | come | return | turn | stop | visit) (?! @ | to bed))",
         f"^ help (?= {MARK} _)",
         f"please help [me | us] [out] {BREAK}",
         f"(take (your time | care | any (route | way)) | hurry [up]) (?= {MARK} | and | not | $)",
@@ -161,5 +178,12 @@ POLITENESS = (
     say("$1 i $2", f"<^ | {MARK}> [just] <(need | want | would like | have [got]) to | feeling>"),
     say("$1 is there", f"<^ | {MARK}> [[have] you] got (?= any\\w* | some\\w+)"),
     say("$1 i $2", "<(i | we) (am | are | have) ...6 and> <need | want | would like>"),
+    # The result tells of the arrival, and the robot then waits in any case.
+    say(
+        "wait",
+        "(let (me | us) know | (tell | ping | notify) (me | us) | report [back]) (when | once) you"
+        f" (are there | arrive | get there | (find | reach) it | are done) {BREAK}",
+        f"(await [further | my] (instructions | orders) | (sit | hang) tight | call it a day) {BREAK}",
+    ),
     say("", f"(?<! wait | look | search | come) for (me | us) {BREAK}"),
 )

@@ -2,7 +2,18 @@
 
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording.patterns import either, say
-from vln_ros.language.parsing.wording.phrases import AMOUNT, BREAK, COUNT, END, EVERYWHERE, MARK, SIDE, START
+from vln_ros.language.parsing.wording.phrases import (
+    AMOUNT,
+    BREAK,
+    COUNT,
+    END,
+    EVERYWHERE,
+    GERUND,
+    MARK,
+    ON_A_SIDE,
+    SIDE,
+    START,
+)
 
 _OPENING = f"<^ | {MARK} | and | then | but | so | now | please | first | you | to | not | just | hello | \\w+ly>"
 _GO = "(go | walk | drive | move | head | come | get | step | navigate)"
@@ -21,8 +32,11 @@ _INWARD = "(inside | in (through | at | by | to | beside | next | behind | and))
 _WHITHER = "(?= to | into | towards? | past | through | somewhere | where | out | home | there)"
 _WHERE = "(?= at | in | by | near | outside | next | beside)"
 _A_BIT = "[just] (a (little [bit] | bit | tad | touch | smidge) | slightly) [more | further]"
-_GERUND = either(each for each in lists.VERBS if each.endswith("ing"))
 _GUIDING = either(lists.with_gerunds("take lead guide escort walk run show bring drive get accompany direct point"))
+LINGERING = (
+    "(sit | hide | hold [position] | settle [down | in] | linger | loiter | stick around | stand guard"
+    " | take up [a | your] position)"
+)
 _PEOPLE = "(visitors? | guests? | customers? | clients? | gentleman | lady)"
 FORKS = "(forks | splits | branches | divides)"
 _COMPOUNDS = "door way", "hall way", "entry way", "arch way", "bed room", "bath room", "out side", "counter clockwise"
@@ -42,13 +56,18 @@ GOING = (
     say("find", "show (me | us) where ((i | we) (can | could | will | would | might) | to) (find | get)"),
     say("find $1", "show (me | us) where <...5> (is | are)", "find where <the ...4> (is | are)"),
     say("where is", "(which | what) way (is [it to] | to) (?= the | an? | my)"),
+    say("go there", f"go [and] (have | take) a [quick] look {END}"),
     say("look", "(have | take) a [quick] look"),
     say("$1 past", f"<{_GO} | continue> (on | right | straight) by (?= the)", "<walk | drive> by (?= the)"),
     say("$1", "(?<! go | head | come | move | drive | walk | get) (over | down | back) <in | at | by> (?= the | an?)"),
     say("$1 it", f"<(stop | wait | stand | park) (at | by | beside | near | next to)> that [one] {BREAK}"),
     say("go in", f"(take | show | lead) (me | us) (in | inside) {BREAK}"),
     say(
-        "go to", "((show | tell) (me | us) | lead) (the way | how to get) to", "(make [a beeline] | head) for (?= the)"
+        "go to",
+        "((show | tell) (me | us) | lead) (the way | how to get) to",
+        "(make [a beeline] | head | aim) for (?= the)",
+        "follow the signs (to | for)",
+        "(pick | choose) (?= the [_] ones? (in | by | near | next | on | with))",
     ),
     say(
         "go",
@@ -63,13 +82,14 @@ GOING = (
     ),
     say("$1", f"<{_GO}> (on [over] | over | off) (?= to | into)"),
     say("continue", "(carry | press | push) [straight] on | keep on | keep (going | moving | walking | driving)"),
-    say("", f"(start | begin) [off | out] [by] (?= {_GERUND})"),
+    say("", f"(start | begin) [off | out] [by] (?= {GERUND})"),
     say("find", "(see | check) (if | whether) there (is | are) (?= ...5 and (wait | stop | park | go))"),
     say("visit", "(swing | drop | pop) by | report to | pay a visit to | check in at"),
     say(
         "find",
         "(show | find | search) (me | us) (?= the | an? | my | some\\w*) | (look | hunt) [around] for | seek [out]",
-        "track down | (hunt | search | root | sniff) (down | out)",
+        f"keep an eye out for | (look | watch) out for (?= ...12 ({SIDE} there | (past | at | after) it))",
+        "go [and] see (?= the) | track down | (hunt | search | root | sniff) (down | out)",
         "(?<! the | a | this | that | my | your) spot (?= the | an? | my)",
     ),
     say("before", "short of (?= the)"),
@@ -78,7 +98,12 @@ GOING = (
     say("", f"at (least | most) (?= {AMOUNT})"),
     say("$1 towards", f"<{AMOUNT}> (closer | nearer) to"),
     say("to", "as far as (?= the)"),
-    say("next to", "(level | even) with (?= the)"),
+    say("next to", "(?<! draw | come) (level | even) with (?= the)"),
+    say("$1 past", f"<{_GO} | continue> beyond"),
+    say("$1 you pass", "<once | when | after> ([you are] clear of | you clear)"),
+    say("leave $1", "put <the ...3 behind you>"),
+    say("go", "the way (there | to it) is (?= past | through | down | along)", "it is (?= straight (on | ahead) to)"),
+    say("go out", f"out you go {BREAK}"),
     say("along", "(?<! at | to | of) the [whole | entire | full] length of"),
     say("$1 go around", f"{_OPENING} round (?= the (corner | bend))"),
     say(
@@ -90,21 +115,34 @@ GOING = (
     say("come along", f"come [and] (join | find) (me | us) {BREAK}"),
     say("$1 stop", f"{_OPENING} (pause | [go] hang (out | around) | pull (up | over | in (?! the | an?)))"),
     say("$1 stop", f"{_OPENING} (end | wind) up"),
-    say("$1 wait", f"({_OPENING} | go) (sit | hide | hold [position]) (?= by | next | near | beside | at | behind)"),
+    say("$1 wait", f"({_OPENING} | go) {LINGERING} (?= by | next | near | beside | at | behind)"),
     say("wait", f"(stay | keep | wait | stand) out of the way {_WHERE}"),
-    say("stop", "come to an? [_] (stop | halt)"),
+    say("stop", "come to an? [_] (stop | halt | standstill)"),
     say("$1 go around", f"{_OPENING} circle [around | round] (?= the)"),
+    say("going", "cutting (?= through | across)"),
+    say("$1 go", "<please> (going | heading | driving | moving | coming)"),
     say("$1 cross", f"{_OPENING} (traverse | cut (through | across))"),
     say("leave the room", f"{_GO} [back] (outside | out) [of here | the way you came [in]] {BREAK}"),
     say("$1 go out of $2", f"<^ | {MARK} | then> out [of] <here | the (door | doorway | room)>"),
     say("leave the room", "go out of here"),
     say("near", "[just] (round | around) the corner from"),
     say("next to", "next door to"),
+    say("via", "by way of"),
+    say(
+        "go",
+        "(the | your | this) (route | way | path) (takes you | goes | lies | leads [you] | runs) (?= past | through)",
+    ),
     say("not", "nowhere (?= near | close)"),
-    say("you reach", "you (run into | bump into | come across)"),
+    say("you reach", "you (run into | bump into | come across | (draw | come) level with)"),
     say(", then", f"[,] where you (should | will | must | need to) (?= turn | take | go {SIDE})"),
     say("opposite", "across the _ from"),
     say("the $1", "(whichever | whatever) <_ [_]> is (?= [the] (nearest | closest | farthest | furthest))"),
+    say("the nearest $1", f"an? <_ [_]> [,] whichever [one] is [the] (nearest | closest) {BREAK}"),
+    say("find a $1", f"^ any <_ [_]> will do {END}"),
+    say("take", f"(choose | pick) (?= the {COUNT} _ {ON_A_SIDE})"),
+    say("$1", f"<the {COUNT} {SIDE}> [that] you (come to | reach | see)"),
+    say("the $1", "(whichever | whatever) <_ [_]> (is | are) (?= next | by | near | beside | in | on | under)"),
+    say("the $1 $2", f"the <{SIDE}> [one] of the (two | three | four) <_>"),
     say("all the way", "all of the way"),
     say("go there", "take (him | her | them) there", f"((show | take) (me | us) [the way] | lead the way) {BREAK}"),
     say("go to $1 and come back", f"[do | make] a round trip to <...5> {BREAK}"),
@@ -133,9 +171,24 @@ TURNING = (
         f"take the (way | path | route) (to | on) (the | your) <{SIDE}> (?! of)",
     ),
     say(", then", f"followed by (?= (an? | another) [_] {SIDE})"),
+    say(", then take", f"followed by (?= the {COUNT} ({SIDE} | _ {ON_A_SIDE}))"),
+    say(
+        "$2 the second $1",
+        f"(skip | ignore | pass | [{_GO}] past | do not take) (the first | one) <_ [_] [{ON_A_SIDE}]>"
+        f" ({MARK} | and | but)+ [then] <(stop | wait) at | {_GO} (to | through | into) | take | enter>"
+        f" the (next [one] | one after) {BREAK}",
+    ),
+    say(
+        "take the first $1",
+        f"(turn | go) <{SIDE}> (at the first (opportunity | chance) | as soon as you can)",
+        f"until you can (turn | go) <{SIDE}> [{MARK} | and | then]* (turn {SIDE} | do so)",
+    ),
     say("turn $1", f"turn (on | at) (the | your) <{SIDE}> {BREAK}"),
     say("on $1", f"in <(the | your) {SIDE}> {BREAK}"),
     say("$1 at", f"<turn {SIDE}> by (?= the)"),
+    say("$1 at $2", f"<(turn | a) {SIDE}> where <the ...3> (is | are)"),
+    say("take the first opening on the $1", f"take the <{SIDE}> [hand] (exit | opening) {BREAK}"),
+    say("the $1 opening", f"the <{COUNT}> exit (?= {ON_A_SIDE})"),
     say("anticlockwise", "anti clockwise | counterclockwise"),
     say("$1 $2", f"<(on | to | towards?) (the | your)> (slight | far | immediate) <{SIDE}>"),
     say("on the $1", f"(in | at | near) the [far | back] <{SIDE}> [hand] corner"),
@@ -185,7 +238,7 @@ _AND_SO = f"(?= {MARK} | and | then | please | when | once | after | afterwards 
 RETURNING = (
     say(
         f", #return to @{START}",
-        f"({_BACK} [to] | [{_GO} | back] to) {_THE_START} [point | position]",
+        f"({_BACK} [to] | ({_GO} | back) to | to (?! start)) {_THE_START} [point | position]",
         "retrace your steps | go back the way you came",
         f"(come [right | straight] back | (?<! the | a) return) [here | to me | to us] [again] {_AND_SO}",
     ),

@@ -12,6 +12,7 @@ from vln_ros.language.parsing.wording.text import Role
 _ALSO_NOUNS = lists.split("till can stand exit")
 _NEVER_LAST = lists.SETTING_OFF - {"drive"} | lists.TURNING | lists.split("wait take make keep leave pass head stay")
 _PREPOSITIONS = lists.PATHS | lists.split("at of in on with near")
+_PLACING = lists.NEAR - {"on", "over"} | {"in", "that", "which"}
 _MODIFIERS = lists.split("no hard sharp still little in out up down on off away")
 _SERVING = lists.split("desk counter aisle section department point station")
 """What is named for what it offers, in any words: "the sign in desk", "the meat and fish counter"."""
@@ -49,6 +50,7 @@ def is_borrowed(at: Context) -> bool:
             and after not in {"of", *OBJECTS}
         )
         is_last |= text == "base" and at.ends_a_clause
+        is_last |= text == "head" and at.follows_name and at.has_article and (at.ends_a_clause or after in _PLACING)
         is_first = at.opens_name or at.before in ("to", "at") or (at.follows_name and at.has_article)
         return is_last or (is_first and is_open(after))
     if text in ("north", "south", "east", "west"):
@@ -90,8 +92,7 @@ def _ends_a_name(at: Context) -> bool:
         return at.after not in ("you", "be", "not", "we", "i")
     if at.text in ("exit", "stand"):
         is_furniture = at.text == "stand" and not is_room(at.before)
-        return (
-            at.ends_a_clause or is_furniture or at.after in lists.NEAR | {"that", "which", "you"} or at.ends_in_a_noun
-        )
+        goes_on = at.ends_in_a_noun and not is_room(at.after)  # "the fire exit sign", but "the doors exit bedroom"
+        return at.ends_a_clause or is_furniture or at.after in lists.NEAR | {"that", "which", "you"} or goes_on
     # "Go to the bus stop" names a stop, but "go to the sofa stop" only lacks a comma.
     return at.ends_a_clause and at.has_article and not lexicon.is_noun_for_sure(at.before)

@@ -15,15 +15,18 @@ AMOUNT = f"{NUMBER} (m | degrees)"
 A_SIZE = f"{AMOUNT} (long | wide | high | tall | deep)"
 SIDE = "(left | right)"
 AUXILIARY = either(lexicon.AUXILIARIES)
+GERUND = either(each for each in lists.VERBS if each.endswith("ing"))
 ORDINAL = either(lists.ORDINALS)
 COUNT = either(lists.ORDINALS.keys() - lists.NEAREST)
 COUNTS = ("second", "two", 2), ("third", "three", 3), ("fourth", "four", 4), ("fifth", "five", 5)
 ON_A_SIDE = f"(on | to) (the | your) {SIDE} [side]"
 BE = "(is | are | (will | should | must) be)"
+WANTED = "(you | i) (want | need | mean | (am | are) (after | looking for | thinking of))"
 NAME = "(@)+"
 THING = f"[{either(lists.DETERMINERS)}] [{ORDINAL} | left | right | other | far | next | two | three] {NAME}"
-ROOM = rf"(@\w*rooms? | {'|'.join(f'@{each}s?' for each in sorted(ROOM_WORDS))})"
+ROOM = rf"(@\w*rooms? | {'|'.join(f'@{each}s?' for each in sorted(ROOM_WORDS | lexicon.SPACES))})"
 ENCLOSURE = f"({ROOM} | {'|'.join(f'@{each}s?' for each in sorted(lexicon.ENCLOSURES))})"
+EVENT = "(meeting | party | lunch | dinner | breakfast | class | lesson | handover | briefing | session | talk | demo)"
 WAY = either(f"{each}s?" for each in lexicon.WAYS)
 
 CORRECTION = "=correction"

@@ -20,6 +20,7 @@ _JOINING = lists.split(", and but or so now first finally")
 _BEFORE_A_GERUND = lists.split(", and by after before while without please then avoid stop keep quit when upon")
 _PARTICLES = lists.split("off up down out away")
 _GOALS = lists.split("to into enter find visit reach in")
+_BEFORE_AN_OBJECT = _GOALS | lists.PASSING | lists.NEAR - {"and"}
 _OF_A_TURN = lists.SIDES | lists.split("sharp slight hard degrees")
 _POSTURES = lists.split("sit lie rest lean")
 _ALSO_VERBS = lists.split("close set center centre")
@@ -138,5 +139,7 @@ def _describes(at: Context) -> bool:
             return kinds == {"VERB"}
         is_placed = verb in _POSTURES and at.after in lists.NEAR
         return at.takes_object or is_placed or (at.after in lexicon.CLOSED and "NOUN" not in kinds)
+    if at.follows_name and at.ends_a_clause and at.leading_to(at.done[-1]) in _BEFORE_AN_OBJECT:  # "to the paint tins"
+        return False
     acts_on = at.follows_name and at.takes_object and lexicon.is_verb_like(verb)
     return not is_open(at.after) and ("NOUN" not in kinds or acts_on)

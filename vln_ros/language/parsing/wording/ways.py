@@ -3,6 +3,8 @@
 They apply to words that have their roles, and leave the names that `core.plans.landmarks` knows for such places.
 """
 
+from itertools import pairwise
+
 from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, JUNCTIONS
 from vln_ros.language.parsing.wording.lexicon import FIXTURES, LOADS
 from vln_ros.language.parsing.wording.motion import FORKS
@@ -80,6 +82,7 @@ _PLAIN_NAMES = (
         f"^ [,] you (are | start | begin) [\\w+ing | off | out] (facing | in | at | by | beside | next)"
         f" ... {MARK} (?= _)",
     ),
+    say("$1", f"<@> , keeping (it | them) (?= {ON_A_SIDE})"),
     say("$1 #go past $2 ,", f"<^ | {MARK}> (keep | keeping) <{THING} {ON_A_SIDE}> [,]"),
 )
 
@@ -90,6 +93,10 @@ _ENDS = (
         f"(until | till) you run out of [the] {_CORRIDOR}",
         f"(until | till) you (are at | reach | hit | get to) {_FAR_END} {_GOES_ON}",
     ),
+    say(f"#go to {_THE_END}", f"(when | once) you run out of [the] {_CORRIDOR}"),
+    say(f"$1 , then #go to {_THE_END} ,", f"<{_CORRIDOR}> ({MARK} | and | then)+ at {_FAR_END} (?= [,] #go through)"),
+    say("$1 the end", f"<{_CORRIDOR} ...5 (at | to)> the (top | bottom) {_GOES_ON}"),
+    say("$1", f"<to {_FAR_END}> again"),
     # These name no corridor, so they lead straight on wherever the robot is.
     say(
         f"straight to {_THE_END}",
@@ -164,6 +171,15 @@ _TURNINGS = (
         for nth, count, number in COUNTS
     ),
     say("$1 $3 $2", f"<the {COUNT} @door> <[, | and | then]* {_GO} in> <{ON_A_SIDE}>"),
+    # The doors that are passed are among those that are counted.
+    *(
+        say(
+            f"$1 the {nth} @door",
+            f"[{_GO}] (past | #pass) ({count} | {number}) doors [{MARK} | and | then]* <# [at | through | into]>"
+            f" the {nth} [one | door] (?= {ON_A_SIDE})",
+        )
+        for (_, count, number), (nth, _, _) in pairwise(COUNTS)
+    ),
     say("the $1 @opening", f"the <{COUNT}> [one] (?= {ON_A_SIDE})"),
     say("the first @opening", f"the next [one] (?= {ON_A_SIDE})"),
     say("the", f"an? (?= ({_TURNING} | opening | [@]* {_DOOR}) {ON_A_SIDE})"),
@@ -177,6 +193,7 @@ _TURNINGS = (
         "$1 first",
         f"<the | your> [very] (next | nearest) (?= {SIDE} (?! of) | ({_TURNING} | opening | {_DOOR}) {ON_A_SIDE})",
     ),
+    say("$1 the $3 on the $2", f"<#take> the <{SIDE}> <{_DOOR} | {_CORRIDOR} | turning> (?! @)"),
     say("the $1 $3 on the $2", f"(the | your) <{COUNT}> <{SIDE}> <{_DOOR} | {_CORRIDOR} | turning>"),
     say("the $1 @turning $2", f"(the | your) <{COUNT}> [side] ({_TURNING} | {_JUNCTION}) <{ON_A_SIDE}>"),
     say(
@@ -219,28 +236,37 @@ _TURNINGS = (
     say(
         "#go past $2 , then #go through $1", f"#go through <{_A_WAY}> [just] (after | past | beyond) <(?= the) {THING}>"
     ),
+    say("$1 , then #go to", f"<(@opening | @turning | {_DOOR}) [{ON_A_SIDE}]> to (#get to | #reach) (?= the)"),
+    say("$1 on", f"<@turning> to (?= (the | your) {SIDE})"),
     say("$1 , #go", f"<(@opening | @turning) {ON_A_SIDE}> (?= into | to | towards? | through | down)"),
 )
 
 _OUT = f"({_GO} [back] out | exit | leave)"
 _ASIDE = f"(#turn | #go | #head) {SIDE}"
 _A_LOAD = either(f"{each}e?s?" for each in LOADS)
-_THEN_A_DRIVE = f"(, | and | then)+ ({_ASIDE} | {_GO} | #find)"
+_THEN = "(, | . | and | then)+"
+_A_ROUTE = f"({_TURN} | {_GO} (?! [back] to) | #follow)"
 _THIS_ROOM = "[of] (here | (the | this) room)"
 _LEAVING = (
     # To leave what cannot be carried is to move away from it. To leave a parcel is a chore.
     say("$1", f"<#leave [~] [@]* {ENCLOSURE}> behind [you] {BREAK}"),
-    say("#continue", f"#leave ({THING} behind you | the [@]* {either(FIXTURES)} [behind]) {BREAK}"),
-    # Anything else that is left at the outset, before a drive, is a room whatever its name.
-    say("#exit", f"^ #leave (?! [the] [@]* {_A_LOAD} (?! @)) (?= [the] {NAME} {_THEN_A_DRIVE})"),
+    say("#pass $1", f"#leave <{THING}> behind you {BREAK}", f"(once | when) <{THING}> is behind you"),
+    say("#continue", f"#leave the [@]* {either(FIXTURES)} [behind] {BREAK}"),
+    # What is left at the outset is a room if it has no article, as "dispatch", or is one thing and a route follows.
+    say(
+        "#exit",
+        f"^ #leave (?! [@]* {_A_LOAD} (?! @)) (?= {NAME} {_THEN} ({_TURN} | {_GO} | #follow | #find))",
+        f"^ #leave (?! the [@]* ({_A_LOAD} | \\w+s) (?! @)) (?= the {NAME} {_THEN} {_A_ROUTE})",
+    ),
     say(
         "#go through",
         f"{_OUT} [[of] {THING}] (by | via | through | using) (?= the ({COUNT} {_DOOR} | {_DOOR} {ON_A_SIDE}))",
     ),
     say(
         "#leave the @room , $1",
-        f"<{_ASIDE}> (as | when | once | after) you ({_OUT} | are out) [{_THIS_ROOM}] {_GOES_ON}",
-        f"<{_ASIDE}> (out {_THIS_ROOM} | out [of] the {_DOOR} | on (your | the) way out) {_GOES_ON}",
+        f"<{_ASIDE}> (as [soon as] | when | once | after) you ({_OUT} | are (out | through the {_DOOR}))"
+        f" [{_THIS_ROOM}] {_GOES_ON}",
+        f"<{_ASIDE} | {_TURN}> (out {_THIS_ROOM} | out [of] the {_DOOR} | on (your | the) way out) {_GOES_ON}",
     ),
     say(
         "#leave $2 , #turn $1",
