@@ -13,7 +13,6 @@ from sim_bridge.house.layout import WALL_M, Doorway, Layout, Room
 from sim_bridge.house.model import Span
 from vln_ros.core.geometry import Array
 
-DOOR_M = 1.1
 _DOUBLE_DOOR_M, _ARCH_M, _JAMB_M = 1.8, 4.0, 0.4
 _END_ROOM_M, _OPEN_PLAN_M = (7.0, 8.5), (11.0, 16.0)
 _NARROWEST_M = 3.0
@@ -54,9 +53,10 @@ class Plan(Layout):
         """[2, 2] footprints of the single doors that stand open into a room."""
         leaves = []
         for door in self.doorways_of(room):
-            if room.kind != CORRIDOR and np.ptp(door.box, axis=0).max() < DOOR_M + 0.01:
+            if room.kind != CORRIDOR and (width_m := np.ptp(door.box, axis=0).max()) < _DOUBLE_DOOR_M - 0.01:
                 inward = way_into(room, door)
-                leaves.append(np.sort([door.box[0], door.box[0] + inward - 0.04 * abs(inward[::-1])], axis=0))
+                tip = door.box[0] + (width_m - 0.1) * inward - 0.04 * abs(inward[::-1])
+                leaves.append(np.sort([door.box[0], tip], axis=0))
         return leaves
 
 
@@ -117,7 +117,7 @@ class _Draft:
         for wing, main in enumerate(mains if has_end_rooms else ()):
             span = edges[3 * wing + (has_halls and not wing)], edges[3 * wing + 3]
             end_room = self._room(rng.choice(programme.open_plans), (self._reach_m, length_m), span)
-            self._join(main, end_room, DOOR_M)
+            self._join(main, end_room, programme.door_m)
 
     def _block(self, levels: Array, mains: list[Room], crossings: Array) -> None:
         """One row of rooms for each main corridor, between the y of `levels`, cut by cross corridors at these x."""
@@ -136,7 +136,8 @@ class _Draft:
                 for kind, span in self._row(start, end):
                     room = self._room(kind, span, row)
                     beside = [link for link in links if np.ptp(_shared(link, room), axis=0).max() > _NARROWEST_M]
-                    self._join(beside[0] if beside and rng.random() < 0.4 else main, room, DOOR_M)
+                    corridor = beside[0] if beside and rng.random() < 0.4 else main
+                    self._join(corridor, room, self._programme.door_m)
 
     def _row(self, start: float, end: float) -> list[tuple[str, Span]]:
         """As many rooms from the deck as fit, widened to fill the row."""

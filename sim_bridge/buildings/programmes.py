@@ -45,6 +45,7 @@ class Programme:
         rooms: Those off the corridors, in their proportions. The first five are dealt first.
         open_plans: Those that take a whole block, or the end of a wing.
         halls: Those that take one whole side of the building.
+        door_m: The width of a single door.
     """
 
     rooms: tuple[str, ...]
@@ -54,6 +55,7 @@ class Programme:
     halls: tuple[str, ...] = ()
     has_signs: bool = True
     room_depth_m: tuple[float, float] = (4.6, 5.4)
+    door_m: float = 0.9
 
 
 def _each(words: str) -> tuple[str, ...]:
@@ -271,6 +273,7 @@ PROGRAMMES = {
         1.9,
         has_signs=False,
         room_depth_m=(4.0, 4.6),
+        door_m=0.8,
     ),
     "office": Programme(
         _each(
@@ -293,6 +296,7 @@ PROGRAMMES = {
             "vinyl",
         ),
         2.6,
+        door_m=1.1,
     ),
     "shop": Programme(
         _each("office, break room, restroom, stockroom, locker room, storeroom, meeting room"),

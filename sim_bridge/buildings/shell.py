@@ -74,7 +74,7 @@ class Shell:
         self._model.box(x, y, (0.01, _DOOR_HEIGHT_M), self._timber)
         along = np.ptp(footprint, axis=0).argmax()
         handle, towards = footprint.mean(axis=0), np.sign(room.box.mean(axis=0) - footprint.mean(axis=0))
-        handle[along] += 0.36 * towards[along]
+        handle[along] += (np.ptp(footprint[:, along]) / 2 - 0.14) * towards[along]
         size = np.where(np.arange(2) == along, 0.14, 0.1)
         self._model.box(around(handle[0], size[0]), around(handle[1], size[1]), (1.0, 1.03), CHROME)
 

@@ -42,7 +42,7 @@ def test_rooms_tile_the_plan_and_are_all_joined(kind):
         assert sum(np.ptp(room.box, axis=0).prod() for room in plan.rooms) == pytest.approx(plan.box[1].prod())
         joined = DisjointSet(plan.rooms)
         for door in plan.doorways:
-            assert np.ptp(door.box, axis=0).max() > 1
+            assert np.ptp(door.box, axis=0).max() > PROGRAMMES[kind].door_m - 1e-9
             assert all(((room.box[0] <= door.box) & (door.box <= room.box[1])).all() for room in door.rooms)
             joined.merge(*door.rooms)
         assert joined.n_subsets == 1
