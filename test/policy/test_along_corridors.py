@@ -106,6 +106,24 @@ def test_cupboards_on_both_sides_are_not_the_end_of_a_corridor():
     assert corridor.end_m == pytest.approx(14, abs=0.3)
 
 
+@pytest.mark.parametrize("has_lintel", [True, False])
+def test_a_slit_in_the_wall_is_a_narrow_door_if_it_has_a_lintel(has_lintel):
+    x, y = np.indices((160, 40)) * 0.1 + np.array([-0.95, -1.95])[:, None, None]
+    cells = np.select([np.abs(y) < 1, np.abs(y) < 1.1], [Ground.FLOOR, Ground.WALL])
+    cells[(y > 1) & (y < 1.1) & (x > 6) & (x < 6.4)] = Ground.SILL if has_lintel else Ground.UNSEEN
+    corridor = Corridor(FloorPlan(cells.astype(np.uint8), np.array([-1, -2]), 0.1), Origin(np.zeros(2), 0, True, 0))
+    assert [round(each.ahead_m) for each in side_openings(corridor, 1) if each.ahead_m > 0] == [6] * has_lintel
+
+
+def test_the_robot_looks_along_a_corridor_before_it_sets_out_from_a_door():
+    poses = []
+    building(0.0).follow(
+        "leave the room, turn left and go to the end", 2, 3, 0, lambda pose: poses.append(pose) or pose
+    )
+    last_at_the_door = [each for each in poses if each.x < 4.5][-1]
+    assert abs(last_at_the_door.yaw) < 0.8
+
+
 def test_the_room_behind_a_door_is_looked_over_before_any_other_place():
     floor, poses = building(), []
     ending = floor.follow("take the first door on the left and find the bin", *START, lambda p: poses.append(p) or p)

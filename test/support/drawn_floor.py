@@ -76,7 +76,7 @@ class DrawnFloor:
             Instance(name, np.append(self.turn @ xy, 1), np.array([0.3, 0.3, 2]), np.ones(1))
             for name, *xy in self.things or [("wall", 0, 0)]
         )
-        return World(1, step, pose, (View(0, 0, math.pi / 2, np.ones(1)),), graph, instances, np.zeros((0, 20)))
+        return World(1, step, pose, (View(pose.yaw, 0, math.pi / 2, np.ones(1)),), graph, instances, np.zeros((0, 20)))
 
     def _state(self, plan, world):
         scores, zeros = [], np.zeros(len(world.graph), np.float32)

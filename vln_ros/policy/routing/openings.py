@@ -13,6 +13,7 @@ from vln_ros.policy.counting import Entry, Origin
 from vln_ros.policy.routing.corridor import CELL_M, DEPTH_M, ON_LINE_M, Corridor, cells, runs
 
 _NARROWEST_M = 0.55
+_SLIT_M = 0.25  # All that shows of a narrow door from along the corridor. Only its lintel tells it from a hole.
 _FURNITURE_M, _RECESS_M = 1.0, 0.7  # A wall may hide behind a tall thing, or be set back, by so much.
 _LEAF_M = 1.1  # An open door looks like a wall for so far.
 _EITHER_M, _WIDEST_DOOR_M = 1.5, 2.4  # A gap of the first width is as likely a door as a turning.
@@ -59,11 +60,12 @@ def side_openings(corridor: Corridor, side: int) -> list[Opening]:
     is_wall, beyond = (sill == Ground.WALL).any(axis=1), corridor.beside(side, ON_LINE_M + CELL_M, DEPTH_M)
     found = []
     for first, after in runs(~is_shut & (corridor.ahead_m < (corridor.end_m or corridor.seen_m))):
-        if (width_m := (after - first) * CELL_M) >= _NARROWEST_M:
+        width_m, lintel = (after - first) * CELL_M, (sill[first:after] == Ground.SILL).any(axis=1)
+        if width_m >= _NARROWEST_M or lintel.sum() * CELL_M >= _SLIT_M:
             ahead_m = float(corridor.ahead_m[first:after].mean())
             middle, yaw = corridor.point(ahead_m, side * corridor.walls_m[side]), corridor.yaw(ahead_m)
             is_seen = bool(is_open[first:after].sum() >= max(cells(_NARROWEST_M / 2), (after - first) / 3))
-            has_lintel = (sill[first + 1 : after - 1] == Ground.SILL).any(axis=1).mean() > _LINTEL_SHARE
+            has_lintel = lintel[1:-1].mean() > _LINTEL_SHARE
             log_odds = _turning_log_odds(beyond, *_jambs(is_wall, first, after))
             prob = float(expit(log_odds - _LINTEL_LOG_ODDS * has_lintel))
             found.append(Opening(middle, yaw + side * math.pi / 2, ahead_m, width_m, is_seen, prob))

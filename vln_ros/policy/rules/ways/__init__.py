@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from vln_ros.core.geometry import wrap_angle
-from vln_ros.core.types import Action, FloorPlan, TargetKind
+from vln_ros.core.types import Action, FloorPlan, TargetKind, World
 from vln_ros.policy.counting import Entry
 from vln_ros.policy.routing.corridor import Corridor
 from vln_ros.policy.rules import modes
@@ -46,15 +46,20 @@ def face_the_course(now: Situation) -> Choice | None:
     if world.graph.is_discrete or progress.driven_m or origin.is_loose or not origin.is_told:
         return None
     ahead = origin.xy + CLEAR_M * np.array([math.cos(origin.yaw), math.sin(origin.yaw)])
-    is_in_view = any(abs(wrap_angle(view.heading_rad - origin.yaw)) < view.fov_rad / 2 for view in world.views)
-    return None if is_in_view else face(now, ahead, LOOKS_ALONG)
+    return None if _is_in_view(world, origin.yaw) else face(now, ahead, LOOKS_ALONG)
+
+
+def _is_in_view(world: World, yaw: float) -> bool:
+    return any(abs(wrap_angle(view.heading_rad - yaw)) < view.fov_rad / 2 for view in world.views)
 
 
 def _along_a_corridor(now: Situation, plan: FloorPlan) -> Choice | None:
     progress, motion = now.progress, now.progress.motion
     corridor = Corridor(plan, origin := progress.origin_of(progress.active))
     is_setting_out = origin.entry is not Entry.NONE and not progress.driven_m
-    if is_setting_out and not corridor.is_clear and (choice := face(now, corridor.point(CLEAR_M), LOOKS_ALONG)):
+    # Until the robot has looked along it, the walls of the room behind may pass for the corridor's.
+    is_known = corridor.is_clear and _is_in_view(now.world, origin.yaw)
+    if is_setting_out and not is_known and (choice := face(now, corridor.point(CLEAR_M), LOOKS_ALONG)):
         return choice
     if motion.target.is_a_way:
         if origin.is_told:
