@@ -1,5 +1,6 @@
 """What a landmark's phrase says by itself, whoever wrote it."""
 
+import re
 from collections.abc import Sequence
 
 from vln_ros.core.types import Action, Landmark, Span, Subgoal, TargetKind
@@ -19,12 +20,23 @@ ROOM_WORDS = CORRIDORS | {
     "entryway", "vestibule", "kitchen", "kitchenette", "canteen", "cafeteria", "cafe", "restaurant", "pantry", "lounge",
     "study", "den", "library", "gym", "studio", "gallery", "theatre", "theater", "chapel", "nursery", "lab",
     "laboratory", "ward", "clinic", "surgery", "pharmacy", "dispensary", "shop", "store", "workshop", "warehouse",
-    "garage", "basement", "cellar", "attic", "balcony", "patio", "porch", "terrace",
+    "garage", "basement", "cellar", "attic", "loft", "mezzanine", "stairwell", "balcony", "patio", "porch", "terrace",
+    "veranda", "conservatory", "courtyard", "garden", "backyard", "scullery", "larder", "bakery", "deli", "butchery",
+    "grocery", "supermarket", "boutique", "chemist", "drugstore", "pub", "salon", "parlor", "parlour",
+    "refectory", "dormitory", "dorm", "gymnasium", "sauna", "infirmary", "icu", "mortuary", "morgue", "depot", "godown",
+    "storehouse", "ensuite", "en-suite", "lavatory", "lavatories", "wc", "loos", "toilets", "gents", "ladies",
 }  # fmt: skip
-"""Head nouns that name a space in any building. Other words name one where a clause leads into it, or out of it."""
+"""Head nouns that name a space in any building. "The toilets" is one, though "the toilet" is a thing.
+
+Other words name a space where a clause leads into it, or out of it.
+"""
 
 _ROOM_ENDINGS = ("room", "ology", "iatry", "iatrics", "paedics", "pedics", "therapy", "orium")
 _NOT_ROOMS = frozenset({"broom", "groom", "mushroom", "vroom", "anthology", "apology"})
+_COMPOUND_ROOMS = re.compile(
+    r"\b((loading|shipping|receiving) dock|(factory|shop|production|plant) floor|(data|fitness) cent(re|er)"
+    r"|boiler house|swimming baths|goods in)$"
+)
 
 
 def is_room(word: str) -> bool:
@@ -33,7 +45,8 @@ def is_room(word: str) -> bool:
 
 def names_a_room(words: Sequence[str]) -> bool:
     """By its head noun. People work in a "loading dock", but not in a "charging dock"."""
-    return is_room(words[-1].removesuffix("s")) or is_room(words[-1]) or list(words[-2:]) == ["loading", "dock"]
+    head = words[-1]
+    return is_room(head) or is_room(head.removesuffix("s")) or bool(_COMPOUND_ROOMS.search(" ".join(words)))
 
 
 def landmark(phrase: str, span: Span = (0, 0)) -> Landmark:

@@ -21,7 +21,6 @@ from vln_ros.language.parsing.qualifiers import (
     refuses,
     side_in,
 )
-from vln_ros.language.parsing.wording.lexicon import SPACES
 
 _THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
 _ENCLOSING = re.compile(r"(?<!\S)(into|inside( of)?|within|in|enter(ing)?|exit(ing)?|out of)$")
@@ -132,7 +131,6 @@ def _mentions(folded: list[str], names: list[bool], span: Span) -> list[Mention]
             ]
         elif kind := " ".join(word for word in phrase if word not in ATTRIBUTES) or _attribute_as_thing(folded, run):
             is_room = names_a_room(phrase) or _is_spoken_of_as_a_room(folded[span[0] : run[0]], phrase[-1])
-            is_room |= not landmarks and phrase[-1] in SPACES
             landmarks.append(Landmark(" ".join(phrase), kind, (run[0], run[-1] + 1), is_room))
             gaps.append([])
     return list(map(Mention, gaps, landmarks, gaps[1:]))

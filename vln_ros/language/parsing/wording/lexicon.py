@@ -21,18 +21,12 @@ FURNISHINGS = words.split(
 ) | ({name.split()[-1] for name in AMENITIES} - {"switch"})  # That is more often a command.
 """The last words of common things' names. They only settle whether a word is a noun; any thing can be asked for."""
 
-SPACES = words.split(
-    "bakery deli butchery scullery larder conservatory dormitory dorm infirmary refectory mortuary morgue sauna "
-    "ensuite en-suite loft mezzanine stairwell courtyard veranda salon parlor parlour icu lavatory lavatories "
-    "wc loos toilets gents ladies garden"
-)
-"""More names of rooms than `ROOM_WORDS` has. "The toilets" is one, though "the toilet" is a thing."""
-
 ENCLOSURES = words.split(
-    "premises house home building apartment flat shop store closet wardrobe yard deck suite space "
-    "cubicle booth bay dock aisle alcove nook section department wing unit station elevator lift toilet shower "
-    "spa bar reception entrance entry theater theatre cinema gallery studio chapel church place"
+    "premises house home building apartment flat closet wardrobe yard deck space cubicle booth dock aisle alcove nook "
+    "unit station elevator lift toilet shower spa bar entrance entry cinema church place"
 )
+"""What one can be inside, other than a room."""
+
 LOADS = words.split(
     "bag basket book bottle box bundle cart case cup delivery drink envelope file folder food item key laptop letter "
     "load mail meal medicine mug note order package packet pallet paper parcel phone plate post sample shopping stuff "
@@ -53,7 +47,7 @@ WAYS = words.split(
 )
 """What one can take without hands."""
 
-_NOUNS = FURNISHINGS | SPACES | ENCLOSURES | WAYS
+_NOUNS = FURNISHINGS | ENCLOSURES | WAYS
 
 AUXILIARIES = words.split(
     "is are am was were has have had do does did will would can could shall should must may might"
