@@ -32,7 +32,7 @@ def cases(table):
     Come out of the ward and it's a right. The lifts are where you stop.
         => leave the ward; turn 90° right; go to the lifts
     Out of here, left, left again, and wait by the bench.
-        => leave the room; turn 90° left on the spot; turn 90° left; go to the bench
+        => leave the room; turn 90° left; turn 90° left; go to the bench
     Walk to the reception desk. From there it's left, and then straight on to the vending machine.
         => go to the reception desk; turn 90° left; go to the vending machine
     First right, second left, then stop at the desk.
@@ -42,7 +42,7 @@ def cases(table):
     The way is left at the desk and then right at the plant. Stop at the sofa.
         => go to the desk, then turn 90° left; go to the plant, then turn 90° right; go to the sofa
     Leave the ward. Right, and left. => leave the ward; turn 90° right on the spot; turn 90° left on the spot
-    Right, then left, then stop at the desk. => turn 90° right on the spot; turn 90° left; go to the desk
+    Right, then left, then stop at the desk. => turn 90° right; turn 90° left; go to the desk
     Leave the office. Left. Third door on the right. => leave the office; turn 90° left; go to the 3rd door on the right
     """),
 )

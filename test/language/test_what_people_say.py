@@ -107,7 +107,7 @@ def cases(table):
     run this over to Dr. Rao's desk => go to the dr rao's desk
     take me to IT => go to the IT
     back to base => go to the base
-    go to goods in => go to the goods in
+    go to goods in => enter the goods in
     mind heading to the till? => go to the till
     this needs to go to accounts => go to the accounts
     I need a chair => go to the chair

@@ -22,10 +22,12 @@ from vln_ros.language.parsing.wording.phrases import (
     A_SIZE,
     AMOUNT,
     BE,
+    CORRIDOR,
     COUNT,
     ENCLOSURE,
     END,
     EVERYWHERE,
+    LOCATING,
     NAME,
     ON_A_SIDE,
     SIDE,
@@ -40,7 +42,7 @@ _SEVERAL = r"(two | three | four | five | \d+)"
 _NO_TURN = "(?<! turn | go | bear | veer | a | the | your)"
 _OTHER_SENSES = say(
     "",
-    f"{_NO_TURN} right (?= {forms.LOCATING} | t?here | after | before | past | through | up | down | across | ahead"
+    f"{_NO_TURN} right (?= {LOCATING} | t?here | after | before | past | through | up | down | across | ahead"
     " | away | now | when | where | as | into | out | around)",
     "(is | are | all) right",
     f"{_NO_TURN} left (?= {either(OBJECTS)}) | (i | we | have | has | was) left",
@@ -61,17 +63,17 @@ _COUNTED_WAYS = either(f"@{each}s" for each in {*WAYS_THROUGH, *CORRIDORS, "room
 _A_COUNT = f"(?<! the | those | these | between) {_SEVERAL} [more] [@]* {_COUNTED_WAYS}"
 _ALL_THE_WAY = f"to (the | its) [very | far | other]* (end | bottom) {END}"
 _BEYOND_A_PLAN = (
-    "(second | third | next) (to | from) [the] last | last but one",
+    "(second | third | the next) (to | from) [the] last | last but one",
     f"# [to | into] the room (next to | beside | opposite | across from | after | before) {THING} {END}",
     f"the middle (?! of | {WAY}) [~] (@ | one) ((?! #) _)* $",
-    f"#stop halfway {END} | #go halfway (down | along | up) the {either(CORRIDORS)} [and #stop] {END}",
+    f"#stop halfway {END} | #go halfway (down | along | up) the {CORRIDOR} [and #stop] {END}",
 )
 """Ways to choose a goal that no subgoal can hold."""
 
 _OF_THE_GOAL = (
     # Not "it is cold in the hall".
-    f"^ (it | that) (?! {BE} ([too | very | so] @ | for | my | our)) ... {forms.LOCATING} ...2 (the | our) @",
-    f"(?! ^) (it | one) {forms.LOCATING} ...2 (the | our) @",
+    f"^ (it | that) (?! {BE} ([too | very | so] @ | for | my | our)) ... {LOCATING} ...2 (the | our) @",
+    f"(?! ^) (it | one) {LOCATING} ...2 (the | our) @",
     f"^ the (one | @thing | @place | @spot) ... {BE}",
 )
 _IDLE = (

@@ -130,4 +130,4 @@ def _relation(other: Mention, is_between: bool) -> Relation | None:
     if other.follows(words.NEAR | {"underneath", "beneath", "against"}):
         return Relation.BESIDE
     is_aside = "of" in other.lead and other.follows(words.SIDES)
-    return Relation.NEAR if is_aside or other.follows({"front", "behind"}) else None
+    return Relation.NEAR if is_aside or other.follows({"front", "behind", "before"}) else None

@@ -11,7 +11,7 @@ from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, landmark, way_of
 from vln_ros.core.types import Action, Subgoal
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.clauses import fold
-from vln_ros.language.parsing.qualifiers import is_a_way_through
+from vln_ros.language.parsing.qualifiers import PREMISES, is_a_way_through
 from vln_ros.language.parsing.speech.parts import Part
 from vln_ros.language.parsing.subgoals import read_subgoals
 from vln_ros.language.parsing.wording import lexicon
@@ -25,6 +25,7 @@ from vln_ros.language.parsing.wording.phrases import (
     EVERYWHERE,
     MARK,
     NAME,
+    ON_A_SIDE,
     ROOM,
     SIDE,
     START,
@@ -43,45 +44,46 @@ _MEANWHILE = (
 )
 _ONWARD_TO = f"(?= (to | into | towards?) [the] (?! {SIDE}) @)"
 _OPENING = "(@door | @doorway | @entrance | @entry | @archway)"
+_WAITING = "(#stop | #wait | #stand | #park | you are)"
+_BEFORE_A_ROOM = r"(outside [of] | (opposite | in front of) (?= the [@]* (\w*rooms? | office | toilets | ward)))"
+_AFTERWARDS = "(followed by | [and] (after that | afterwards | next))"
 _NEXT_STOP = (
     f"(, (?= {THING} [, {THING}]* [,] (and | then) [finally | lastly] (the @ | [@]* {ENCLOSURE}))"
     rf" | [,] and [also] (?= the @ | {ROOM} (?! @) | @ @\d\S*) | , and (?= {ENCLOSURE} (?! @))"
     " | [,] [and] (then | finally | lastly) [finally] (?= [the] @))"
 )
+_NEXT_PASSED = f"([,] (and [then] | then) | , (?= {THING} [, {THING}]* [,] and the @)) (?= the @)"
 _SHORT_OF_IT = f"((away | short) [(from | of) it] | (from | before | in front of) it) {BREAK}"
 _THEN_WITHIN = f"({MARK} | and | then)+ (#find | #stop | #wait) [~]* {NAME} (in there | inside [it]) {END}"
 _SPELLED_OUT = (
     say("$1", f"<{MARK}> ,"),
-    say("$1 then", "<@> [first] [,] (followed by | [and] (after that | afterwards | next)) [,] (?= the @)"),
+    say("$1 then", f"<@> ([first] [,] {_AFTERWARDS} | first [,] and) [,] (?= the @)"),
     say("#go to", "^ first (?= the @)"),
-    say("$1 then", "<@> first [,] and (?= the @)"),
     say("$1", f"<@> right {_ONWARD_TO}"),
-    say("$1 , #go $2", f"<@> [,] [and] <{_MEANWHILE}+> {_ONWARD_TO}"),
+    say("$1 , #go $2", f"<@ [{ON_A_SIDE}]> [,] [and] <{_MEANWHILE}+> {_ONWARD_TO}"),
     say("", "from t?here"),
     say("$1 , #go", "<@> (, | and)+ (?= (down | up | along | across | out [of | through]) the [~] @)"),
     say("$1 ,", "<@> . (?= not)"),
     say("$1", f"<@> . (?= (in | by | near | beside | next to | opposite) {THING} {END})"),
     say("$1 , #go", f"<@ ((?! # | {MARK} | and | then | that | which | leading) ~)+> [to #go] (?= into [~] @)"),
-    *(
-        say(f"$1 the {nth} $2", f"<past | #pass> ({count} | {number}) <{NAME}> (?! ... @)")
-        for nth, count, number in COUNTS
-    ),
+    *(say(f"$1 the {nth} $2", f"<past | #pass> {count} <{NAME}> (?! ... @)") for nth, count in COUNTS),
     say("$1 with", "<@> (that | which) (has | have) [got]"),
     say("", "(until | till) the (@)+ ends"),
     say("#go backwards", "#reverse"),
-    say("behind", "(directly | right | just) behind"),
-    say("$1 at the $2 @door", f"<#stop | #wait | #stand | #park> [just | right] outside [of] the <[@]* {ROOM}> (?! @)"),
+    say("$1 at the $2 @door", f"<{_WAITING}> [just | right] {_BEFORE_A_ROOM} the <[@]* {ROOM}> (?! @)"),
     say(
         "$1 $3 $2",
         f"<((#stop | #wait | #stand) ...2 (in | inside | outside | at | by | of | near | beside) | {_VISIT}) the>"
         f" <{_OPENING}> (to | into) the <[@]* {ROOM}> (?= {END})",
     ),
+    say("$1 $2", f"<inside> the {_OPENING} (of | to) <the [@]* {ROOM}> (?! @)"),
     say("$1", f"<{_VISIT}> both"),
     say("$1", f"<@> [,] any ({NAME} | one) [will do] {BREAK}"),
     say("#stop $2 from $1", f"({_VISIT} | #approach) <{THING}> [,] (and | but) #stop [~] <{AMOUNT}> {_SHORT_OF_IT}"),
     say("$1 into", f"<#go | #head> to (?! ...3 {either(lexicon.FIXTURES)} {BREAK}) (?= {THING} {_THEN_WITHIN})"),
-    say("$1 $2 , then #go $1", f"<past | through> <{THING}> [,] [and] then (?= the @)"),
-    say("$1 , then #pass", f"<#pass {THING}> [,] [and] then (?= the @)"),
+    # Each thing in a list is passed in its turn.
+    *[say("$1 $2 , then #go past", f"<past | #pass> <{THING} [{ON_A_SIDE}]> {_NEXT_PASSED}")] * _LONGEST_LIST,
+    say("$1 , then #go through", f"<through {THING}> [,] [and] then (?= the @)"),
     say("$1 by", f"<to {THING}> , (?= #passing | #going (past | through))"),
     say("$1 , #go", f"<(#follow | #pass | past) {THING} on (the | your) {SIDE}> (?= to the @)"),
     say("$1 , via", f"<via {THING}> (and [then] | then) (?= the @)"),
@@ -104,7 +106,7 @@ _ON_THE_WAY = lists.split("until till when once from face facing keep keeping") 
 _GOING_THROUGH = re.compile(
     r"\b(enter|(go|walk|drive|head|step|continue) (on |straight )?(through|into|in|inside))\b(?! front)"
 )
-_ANOTHER = lists.split("next other opposite across")
+_ANOTHER = lists.split("next other opposite across after")
 _VISITING = lists.STOPPING | lists.split("to find locate reach")
 
 
@@ -157,7 +159,7 @@ def _continued(step: _Step, folded: Sequence[str], subgoals: Sequence[Subgoal]) 
     unread = folded[end : min((each.span[0] for each in subgoals if each.span[0] >= end), default=None)]
     if not subgoal.landmark:
         return step._replace(said=step.said | _TRAVELLING.intersection(unread))
-    is_a_way = subgoal.action is Action.REACH and is_a_way_through(subgoal.landmark)
+    is_a_way = subgoal.action in (Action.REACH, Action.APPROACH) and is_a_way_through(subgoal.landmark)
     goes_through = _GOING_THROUGH.search(" ".join(unread))
     return step._replace(subgoal=replace(subgoal, action=Action.PASS)) if is_a_way and goes_through else step
 
@@ -181,6 +183,8 @@ def _repeats(step: _Step, last: _Step | None) -> bool:
 def _only_says_where(step: _Step, then: _Step | None) -> bool:
     """ "Go down the corridor and take the second left" has one step, since the second says all that the first does."""
     subgoal = step.subgoal
+    if step.phrase in PREMISES and then is not None:  # "Enter the house" names nothing that the robot could look for.
+        return not (subgoal.turn_rad or subgoal.then_rad) and step.says({"enter", "into", "inside"})
     is_plain = subgoal.action is Action.PASS and not (subgoal.turn_rad or subgoal.side or subgoal.ordinal)
     is_along = bool(is_plain and subgoal.landmark and subgoal.landmark.phrase in CORRIDORS and not subgoal.distance_m)
     return is_along and then is not None and then.subgoal.turn_rad is None and way_of(then.subgoal) is not None
@@ -189,7 +193,7 @@ def _only_says_where(step: _Step, then: _Step | None) -> bool:
 def _exact(step: _Step, later: Sequence[_Step], is_first: bool) -> Iterator[Subgoal]:
     """A turn that no drive follows is made on the spot. Any other is the heading of what follows."""
     subgoal = step.subgoal
-    drives_on = bool(later) and later[0].subgoal.action not in _STAND_INS.values() and not later[0].only_turns
+    drives_on = bool(later) and later[0].subgoal.action not in _STAND_INS.values() and not _is_on_the_spot(step, later)
     if subgoal.landmark:
         is_last = not any(each.subgoal.landmark or each.subgoal.action is Action.RETURN for each in later)
         subgoal = replace(subgoal, is_required=is_last or _is_a_stop(step, later[0]))
@@ -202,6 +206,14 @@ def _exact(step: _Step, later: Sequence[_Step], is_first: bool) -> Iterator[Subg
         yield replace(subgoal, action=Action.ENTER, landmark=landmark("room", subgoal.span))
     elif subgoal.distance_m != 0:
         yield subgoal if step.says(lists.TURNING | {"u-turn", "degrees"}) else _move(step, drives_on)
+
+
+def _is_on_the_spot(step: _Step, later: Sequence[_Step]) -> bool:
+    """Whether a turn comes next, with no drive between. On a route, "left, then right" are two corners."""
+    turns_rad = (each.subgoal.then_rad or each.subgoal.turn_rad or 0 for each in (step, later[0]))
+    are_corners = all(abs(each) == math.pi / 2 for each in turns_rad)
+    is_en_route = any(each.subgoal.landmark for each in later) and not step.says({"degrees"})
+    return later[0].only_turns and not (are_corners and is_en_route)
 
 
 def _move(step: _Step, drives_on: bool) -> Subgoal:

@@ -12,7 +12,7 @@ from vln_ros.language.parsing.clauses import tokenise
 from vln_ros.language.parsing.faults import fits_a_plan, part_faults, route_faults
 from vln_ros.language.parsing.route import read_route
 from vln_ros.language.parsing.spans import in_tokens
-from vln_ros.language.parsing.speech import advice, forms
+from vln_ros.language.parsing.speech import advice
 from vln_ros.language.parsing.speech.acts import classified
 from vln_ros.language.parsing.speech.discourse import resolved
 from vln_ros.language.parsing.speech.naming import name_to_remember
@@ -21,7 +21,9 @@ from vln_ros.language.parsing.speech.pronouns import with_nouns
 from vln_ros.language.parsing.speech.statements import with_statements_as_commands
 from vln_ros.language.parsing.speech.wishes import Infer, with_needs_met
 from vln_ros.language.parsing.wording import manners, motion
+from vln_ros.language.parsing.wording.bearings import BEARINGS
 from vln_ros.language.parsing.wording.breaks import with_breaks
+from vln_ros.language.parsing.wording.choosing import DESCRIBING, FREE_CHOICES
 from vln_ros.language.parsing.wording.goals import GOALS
 from vln_ros.language.parsing.wording.patterns import rewrite, search
 from vln_ros.language.parsing.wording.phrases import EVERYWHERE, START, THING
@@ -36,7 +38,7 @@ from vln_ros.language.parsing.wording.text import lex, names_in, phrase_of, quot
 from vln_ros.language.parsing.wording.ways import WAYS
 
 _MOTIONS = *motion.EXPLORING, *motion.GOING, *SIDES, *motion.TURNING, *motion.RETURNING
-_MANNERS = *manners.CORRECTIONS, *manners.FILLERS, *GOALS, *manners.POLITENESS
+_MANNERS = *manners.CORRECTIONS, *manners.FILLERS, *GOALS, *manners.POLITENESS, *FREE_CHOICES
 _NO_PLACES = *ANY_ROOM, EVERYWHERE, START
 _LIST = f"{THING} [(, | and | or | nor)+ [~] [~] {THING}]*"
 
@@ -52,8 +54,9 @@ def read_plan(instruction: str, places: Collection[str] = (), infer: Infer = lam
 
     words = with_quantities(in_the_present(respelled(with_places(words, instruction, places))))
     words = rewrite(words, _MANNERS)
-    words = tagged(rewrite(with_breaks(with_plain_places(words)), _MOTIONS))
-    words = rewrite(with_statements_as_commands(rewrite(with_nouns(words), forms.DESCRIBING)), WAYS)
+    words = tagged(rewrite(with_breaks(with_plain_places(words, instruction)), _MOTIONS))
+    words = rewrite(with_nouns(words), (*BEARINGS, *DESCRIBING))
+    words = rewrite(with_statements_as_commands(words), WAYS)
     parts, needs = with_needs_met(resolved([classified(part) for part in cut(words)]), instruction, infer)
     words, subgoals = read_route([each for part in parts for each in _to_follow(part)])
     avoid, intent = (

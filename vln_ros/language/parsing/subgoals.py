@@ -46,7 +46,7 @@ def read_subgoals(folded: list[str], names: list[bool]) -> list[Subgoal]:
 def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]:
     """Each with the room that an earlier clause has entered or left."""
     room, not_room, is_errand = "", "", False
-    for last, each in zip([None, *subgoals], subgoals, strict=False):
+    for last, each, following in zip([None, *subgoals], subgoals, [*subgoals[1:], None], strict=False):
         clause = folded[each.span[0] : each.span[1]]
         said = {word for before, word in pairwise(["", *clause]) if before != "the"}  # "The back" is no way to go.
         # "Go into the kitchen and stop at the table" is one trip, but "go to the kitchen, then to the sofa" is two.
@@ -56,17 +56,26 @@ def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]
         if is_next:
             room = not_room = ""
         yield replace(each, room=each.room or room, not_room=each.not_room or ("" if each.room else not_room))
-        if each.landmark and each.action is Action.ENTER:
+        if each.action is Action.ENTER and _marks_a_corner(each, said, following):
+            room = ""
+        elif each.landmark and each.action is Action.ENTER:
             room, not_room, is_errand = each.landmark.phrase, "", bool(said & {"to", "visit"})
         elif each.landmark and each.action is Action.LEAVE:
             room, not_room, is_errand = "", each.landmark.phrase, False
-        elif each.landmark and _leads_out_of(room, each, each.landmark):
+        elif each.landmark and _leads_out_of(room, each, each.landmark, said):
             room = ""
 
 
-def _leads_out_of(room: str, subgoal: Subgoal, way: Landmark) -> bool:
-    """What lies behind a corridor's door, or round its corner, is not in that corridor."""
-    return subgoal.action is Action.PASS and is_a_way_through(way) and room.rpartition(" ")[2] in CORRIDORS
+def _marks_a_corner(room: Subgoal, said: set[str], following: Subgoal | None) -> bool:
+    """ "Turn left at the kitchen" and "when you reach the kitchen, turn left" do not say that what follows is in it."""
+    turns = room.then_rad or (following and following.turn_rad)
+    return bool(turns and said & {"at", "reach"} and said.isdisjoint({"in", "into", "inside", "enter"}))
+
+
+def _leads_out_of(room: str, subgoal: Subgoal, way: Landmark, said: set[str]) -> bool:
+    """What lies behind one of a room's doors is not in that room. A plain "through the door" may be the way in."""
+    is_a_way_out = subgoal.side or subgoal.ordinal or "out" in said or room.rpartition(" ")[2] in CORRIDORS
+    return subgoal.action is Action.PASS and is_a_way_through(way) and bool(is_a_way_out)
 
 
 def _read(folded: list[str], names: list[bool], span: Span) -> Subgoal:
@@ -112,7 +121,7 @@ def _leading_to(mention: Mention, subgoal: Subgoal, before: list[str]) -> Subgoa
     if mention.tail[:2] == ["behind", "you"]:
         return replace(subgoal, turn_rad=math.pi)
     turns_at = [index for index, word in enumerate(before) if word in ("at", "after", "before", "when", "once")]
-    if turns_at and read_turn_rad(before[: turns_at[-1]], True) and not lead & words.STOPPING:
+    if turns_at and read_turn_rad(before[: turns_at[-1]], True) and not lead & words.STOPPING - {"end"}:
         action = Action.PASS if "after" in lead else subgoal.action
         return replace(subgoal, action=action, turn_rad=None, then_rad=subgoal.turn_rad)
     return subgoal
@@ -151,7 +160,7 @@ def _attribute_as_thing(folded: list[str], run: list[int]) -> str:
 def _action(lead: set[str], landmark: Landmark, has_distance: bool) -> Action:
     arrives = lead & ({"into", "enter", "to", "at", "in"} | words.STOPPING)
     if landmark.is_room:
-        if lead & (words.LEAVING | {"from"}) and not lead & {"into", "to"}:
+        if (lead & (words.LEAVING | {"from"}) and not lead & {"into", "to", "past"}) or lead >= {"to", "exit"}:
             return Action.LEAVE
         return Action.PASS if lead & words.PASSING and not arrives else Action.ENTER
     if "before" in lead or (has_distance and lead & words.STOPPING and "from" in lead):

@@ -1,25 +1,20 @@
 """The forms by which each kind of utterance is known."""
 
-from vln_ros.core.plans.landmarks import ATTRIBUTES, CORRIDORS, DOORS, JUNCTIONS
-from vln_ros.language.parsing import words as lists
+from vln_ros.core.plans.landmarks import CORRIDORS, DOORS, JUNCTIONS
 from vln_ros.language.parsing.wording.patterns import either, say
 from vln_ros.language.parsing.wording.phrases import (
     AMOUNT,
     AUXILIARY,
     BE,
-    BREAK,
     COUNT,
     ENCLOSURE,
     END,
+    LOCATING,
     MARK,
     NAME,
     NUMBER,
-    ON_A_SIDE,
-    ORDINAL,
-    ROOM,
     SIDE,
     THING,
-    WANTED,
 )
 
 _CARRY = (
@@ -51,40 +46,6 @@ IDIOMS = (
     say("$1 $2", f"<the | an?> {NUMBER} m <{NAME}>"),
     say("#go to", f"^ #try (?= the [@]* {ENCLOSURE} {END})"),
     say("#go to @home", "#go home"),
-)
-LOCATING = either(
-    (lists.NEAR | lists.OPPOSITE | lists.NEAREST | lists.FARTHEST) - {"and"}
-    | lists.split("in inside outside behind beyond underneath beneath against to of")
-)
-_ATTRIBUTES = f"({either(ATTRIBUTES)})+"
-_SOUGHT = f"({WANTED} | to (find | go to))"
-DESCRIBING = (
-    say("$2 of $1 $3", f"<{_ATTRIBUTES}> <row | pair | set | couple | flight> of <{NAME}>"),
-    say("$1", f"<(the | an?) ({_ATTRIBUTES} | @\\w+ed | open)> , (?= @ @)"),
-    say("the nearest $1", f"the <{NAME}> [(that | which) is] (nearest | closest) [to] (you | where you are) {BREAK}"),
-    say("the farthest", "the (far | farther | further) (?= @ | one) (?! wall)"),
-    say("the nearest", "the (near | nearer | closer) (?= @ | one) (?! wall)"),
-    say(
-        "$2 $1",
-        f"<{NAME}> [,] (that | which) (is | are) [painted | coloured | colored] <{_ATTRIBUTES}> (?! @)",
-        f"<{NAME}> (that | which) (is | are) [\\w+ly] <@> {BREAK}",
-        f"<(@)+> (in | painted | coloured | colored) <{_ATTRIBUTES}> (?! @)",
-        f"<{NAME}> (that | which) (is | comes) <{COUNT}> (?= {ON_A_SIDE} | {END})",
-        f"<{NAME}> [{MARK}] [it is] the <{_ATTRIBUTES} | {ORDINAL}> ones? (?! {AUXILIARY})",
-    ),
-    say("$2 $1", f"<{NAME}> {MARK} it is [an?] <{_ATTRIBUTES}> [one] {BREAK}"),
-    say("$2 $1", f"<{NAME} {ON_A_SIDE}> , the <{_ATTRIBUTES} | {ORDINAL}> ones?"),
-    say(
-        "the $1 $2", f"the <@\\w+er | @\\w+est | {_ATTRIBUTES} | {ORDINAL}> [one] of the (two | three | four) <{NAME}>"
-    ),
-    say("the $1 nearest to", f"the first <{NAME}> from (?= the @)"),
-    say("the $1 farthest from", f"the last <{NAME}> from (?= the @)"),
-    say("$2 $1", f"^ (of | among) [all] {THING} <[{LOCATING} ...4]> , <((?! {MARK} | and | then) _)+>"),
-    say("$1 #go to $2 $3", f"^ <[there ... {MARK}]> <{THING}> [that] {_SOUGHT} {BE} [the one] <{LOCATING}>"),
-    say("#go to the $2 $1", f"^ the <{NAME}> [that] {_SOUGHT} {BE} the <{_ATTRIBUTES}> one"),
-    say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),
-    say("$1 in the $2", f"<@> , the <[@]* {ROOM}> ones?"),
-    say("$1 near", "<@> in the room (with | (that | which) has [got])"),
 )
 
 _HALT = (

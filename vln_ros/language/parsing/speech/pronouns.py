@@ -4,11 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vln_ros.core.plans.landmarks import ATTRIBUTES
-from vln_ros.language.parsing.speech import forms
 from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
-from vln_ros.language.parsing.wording.phrases import AUXILIARY, BE, BREAK, END, MARK, NAME, ORDINAL, ROOM, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import (
+    AUXILIARY,
+    BE,
+    BREAK,
+    END,
+    LOCATING,
+    MARK,
+    NAME,
+    ORDINAL,
+    ROOM,
+    SIDE,
+    THING,
+)
 from vln_ros.language.parsing.wording.text import Role, Word, standing_for
 
 _RECENT = 40  # Words.
@@ -18,11 +29,11 @@ _PRONOUN = (
 )
 _THE_ONE = (
     f"(?<! is | be | not | than) the [{either(ATTRIBUTES)} | {ORDINAL} | {SIDE} | other | next | far]* <ones?> (?! of)"
-    f" ((?! @ | you | i | {AUXILIARY}) | (?= i (want | need | mean) {BE} {forms.LOCATING}))"
+    f" ((?! @ | you | i | {AUXILIARY}) | (?= i (want | need | mean) {BE} {LOCATING}))"
 )
 _PREDICATE = (
     r"(has | have | was | were | will | keeps | needs | (is | are) (?= [not | very | too | so | \w+ly]* @))"
-    f" ((?! {forms.LOCATING}) _)*"
+    f" ((?! {LOCATING}) _)*"
 )
 """What is said of a thing, other than where it is."""
 
@@ -31,7 +42,7 @@ def with_nouns(words: Sequence[Word]) -> list[Word]:
     """ "There are two bins. Go to the one by the door" names a bin. "The bin, the one by the door" names no second."""
     done, rest = (
         list[Word](),
-        rewrite(words, [say("$1 one", f"<(then | to | at | take | enter) the {ORDINAL}> {BREAK}")]),
+        rewrite(words, [say("$1 one", f"<(then | to | at | by | beside | take | enter) the {ORDINAL}> {BREAK}")]),
     )
     while found := search(_THE_ONE, rest):
         done += found.before
@@ -44,7 +55,7 @@ def with_nouns(words: Sequence[Word]) -> list[Word]:
 
 def _subject(words: Sequence[Word]) -> list[str]:
     """The last noun that does not just place another, in the singular: "bin in the lab", of "two bins in the lab"."""
-    subjects = rewrite(words, [say("$1", f"<@> [is | are] ({forms.LOCATING} [to | of | from] {THING})+")])
+    subjects = rewrite(words, [say("$1", f"<@> [is | are] ({LOCATING} [to | of | from] {THING})+")])
     noun = next((word for word in reversed(subjects) if word.role is Role.NAME and word.text.isalpha()), None)
     if noun is None or noun.literal:
         return []
@@ -65,10 +76,13 @@ def with_antecedent(part: Part, before: list[Part]) -> Part:
     # "Where is the bench in the hall? Go there" is about the bench.
     is_place = pronoun[0][0].text in ("there", "her", "him") and last.act is not Act.QUESTION
     is_place &= not places_a_thing(last.words)
-    is_named = search("(in | at) [the] @" if is_place else "my | our", last.words)
+    is_named = search("(in | at | by | near) [the] @" if is_place else "my | our", last.words)
     if last.act in (Act.NEED, Act.STATE) and not is_named:
         return replace(part, act=Act.REMARK)  # The need says where.
-    named = [f"my {NAME} [~] (on | by | near | beside) <{THING} [_]*>", f"(in | at) <{THING} [_]*>"] * is_place + [
+    named = [
+        f"my {NAME} [~] (on | by | near | beside) <{THING} [_]*>",
+        f"(in | at | by | near) <{THING} [_]*>",
+    ] * is_place + [
         f"<(?= the | that | an? | my | our) {THING} [_]*>",
         f"<{NAME}>",
     ]
@@ -83,6 +97,6 @@ def with_antecedent(part: Part, before: list[Part]) -> Part:
 def places_a_thing(statement: Sequence[Word]) -> bool:
     """After "there is a kettle in the kitchen", "there" is at the kettle. A spill would only tell of the room."""
     found = search(
-        f"^ [i think] [there (is | are)] (?! my | our) <{THING}> [is | are] {forms.LOCATING} ...2 the @", statement
+        f"^ [i think] [there (is | are)] (?! my | our) <{THING}> [is | are] {LOCATING} ...2 the @", statement
     )
     return found is not None and lexicon.is_noun_for_sure(found[1][-1].text)

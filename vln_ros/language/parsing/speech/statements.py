@@ -21,7 +21,7 @@ from vln_ros.language.parsing.speech.whereabouts import (
 )
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import rewrite, say, search
-from vln_ros.language.parsing.wording.phrases import AMOUNT, END, NAME, ROOM, THING
+from vln_ros.language.parsing.wording.phrases import AMOUNT, END, LOCATING, NAME, ROOM, SIDE, THING
 from vln_ros.language.parsing.wording.text import Word, standing_for
 
 _COMMANDS = Act.DRIVE, Act.UNSUPPORTED, Act.STOP
@@ -45,12 +45,25 @@ def with_statements_as_commands(words: Sequence[Word]) -> list[Word]:
 def _with_purpose_last(parts: list[Part]) -> list[Part]:
     """ "To get to the lab, turn left" ends at the lab. So does "go to the lab. To get there, turn left"."""
     route = _commands(parts)
-    purpose = next((each for each in route[:2] if _is_a_purpose(each) and each is not route[-1]), None)
-    if purpose is None or not route[0].names or (purpose.names and purpose is not route[0]):
+    if len(route) < 2 or not route[0].names:
         return parts
-    way = [each for each in parts if each is not purpose and each is not route[0]]
-    has_a_goal = _names_a_goal(route[-1]) and not search(f"{ROOM} {END}", route[-1].words)
-    return way if has_a_goal else [*way, _next(route[0])]
+    goal, way = route[0], [each for each in route[1:] if each.names or not _is_a_purpose(each)]
+    if not way or not (_is_a_purpose(goal) or len(way) < len(route) - 1 or _tells_the_way(goal, way, parts[-1])):
+        return parts
+    others = [each for each in parts if each is not goal and (each in way or each not in route)]
+    has_a_goal = _names_a_goal(way[-1]) and not search(f"{ROOM} {END}", way[-1].words)
+    return others if has_a_goal else [*others, _next(goal)]
+
+
+def _tells_the_way(goal: Part, way: Sequence[Part], last: Part) -> bool:
+    """Whether the commands after "find the lab." are the way there. As a second trip they would end nowhere."""
+    if not (_names_a_goal(goal) and search("(. | :) $", goal.words)) or search("then | and | now", way[0].lead):
+        return False
+    if search(f"^ you ...2 (see | find | reach) it {END}", last.words):
+        return True
+    starts_there = search("^ (#turn | after | once | when) | it | there", way[0].words)
+    ends_somewhere = search((*forms.ENDING, "^ (#leave | #exit) | out"), way[-1].words) or any(map(_names_a_goal, way))
+    return len(way) > 1 and not starts_there and not ends_somewhere
 
 
 def _is_a_purpose(part: Part) -> bool:
@@ -104,7 +117,7 @@ def _about_the_goal(part: Part, told: Whereabouts, done: list[Part]) -> list[Par
     if renamed := search(f"^ (?= the) {THING}", place):  # "It is the blue box by the lift", or "the best one yet".
         if lexicon.is_noun_for_sure(renamed[0][-1].text):
             return [*others, _command(part, "#go to", place)]
-        place = renamed.after if search(f"^ {forms.LOCATING}", renamed.after) else []
+        place = renamed.after if search(f"^ {LOCATING}", renamed.after) else []
     return [*others, _described(goal if goal is done[-1] else _next(goal), place)] if place else None
 
 
@@ -154,7 +167,7 @@ def _is_about(told: Whereabouts, command: Part) -> bool:
 
 def _along(part: Part, way: Sequence[Word]) -> Part:
     verb = "#go" if not search(f"^ {A_WAY}", way) else "#enter" if search("^ _ _ room", way) else "#take"
-    return _command(part, verb, way)
+    return _command(part, verb, rewrite(way, [say("$1", f"<{AMOUNT} ...4> on (the | your) {SIDE}")]))
 
 
 def _command(part: Part, verb: str, words: Sequence[Word]) -> Part:

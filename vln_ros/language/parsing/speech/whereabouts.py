@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vln_ros.core.plans.landmarks import CORRIDORS, DOORS
-from vln_ros.language.parsing.speech import forms
+from vln_ros.core.plans.landmarks import DOORS
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import (
     A_SIZE,
     AMOUNT,
     BE,
+    CORRIDOR,
     COUNT,
     END,
+    LOCATING,
     MARK,
     NAME,
     ON_A_SIDE,
@@ -26,7 +27,7 @@ DOOR = f"([@]* {either(DOORS)} | room)"
 A_DOOR = f"(the | your) [very] (({COUNT} | next) {DOOR} | {DOOR} (?= {ON_A_SIDE} | at the))"
 A_WAY = (
     f"({A_DOOR} | (the | your) ({COUNT} | next) ({SIDE} | [_] {ON_A_SIDE})"
-    f" | the ({either(CORRIDORS)} | turning | aisle) {ON_A_SIDE})"
+    f" | the ({CORRIDOR} | turning | aisle) {ON_A_SIDE})"
 )
 A_PATH = (
     f"((through | past | down | along | up | out of | across | around) (the | that | this) (?! ...2 from)"
@@ -36,11 +37,11 @@ IN_VIEW = (
     f"({ON_A_SIDE} | ahead | in front | facing you | opposite you | there | on {END} | behind you | (past | beyond) it)"
 )
 
-_A_PLACE = f"({A_WAY} | {A_PATH} | {IN_VIEW} | {forms.LOCATING} | after | before)"
+_A_PLACE = f"({A_WAY} | {A_PATH} | {IN_VIEW} | {LOCATING} | after | before)"
 _HEDGE = "[just | right | straight | directly | immediately | then | now | only | about | roughly | another]*"
 _THE_GOAL = (
     r"(where (you | i | we) ...3 (stop\w* | wait\w* | finish | end | go | going | be | you | headed | heading)"
-    " | (your | the) [final] (goal | destination | target | stop) | it | mine | ours"
+    " | (your | the) [final] (goal | destination | target | stop) | it | mine | ours | yours"
     f" | the (one | place | spot) [{WANTED} | to (stop | wait)] | what {WANTED})"
 )
 _THERE_IS = (
@@ -50,22 +51,21 @@ _THERE_IS = (
 _SUBJECT = "(?= the | an? | my | our | @) ((?! , | you | i | where | that | which | is | are | be) _)+"
 
 SPELLED_OUT = (
-    say("$1 #take", f"<#take the _ {SIDE} [,] [and] then> (?= the {COUNT} {DOOR})"),
+    say("$1 #take", f"<#take the ...4 {SIDE} [,] [and] then> (?= the {COUNT} {DOOR})"),
     say("$1 it is the", f"<(?! ^) _ (, | .) [and] [then]> [the] (?= {COUNT} [{DOOR}] {ON_A_SIDE} (?! {BE}))"),
     say("it is the", f"it is (?= {COUNT} [{DOOR}] {ON_A_SIDE})"),
     say("$1 , it is", f"<@> [,] (that | which) {BE} (?= the {COUNT} [{DOOR}] {ON_A_SIDE})"),
-    say("$1 it is", f"<@ (. | ! | ?)> (?= the ones? {forms.LOCATING} (?! ...8 {BE}))"),
+    say("$1 it is", f"<@ (. | ! | ?)> (?= the ones? {LOCATING} (?! ...8 {BE}))"),
     say("it is the $2 $1", f"the <door | room> {WANTED} {BE} the <{COUNT} | next> [one] (?= {ON_A_SIDE})"),
     say("it is", f"the (one | door | room) {WANTED} {BE}"),
     say("$1", f"<@> [that] {WANTED} (?= {BE})"),
-    say("$1 is the goal", f"<@> {BE} (what | the one) {WANTED}"),
-    say("$1 is the goal", f"<@> {BE} the (place | spot) to (stop | wait)"),
+    say("$1 is the goal", f"<@> {BE} ((what | the one) {WANTED} | the (place | spot) to (stop | wait))"),
     say("$1 #stop there", f"<(?! ^) {MARK} [and]> (that | this) {BE} {_THE_GOAL} (?= {END})"),
 )
 """Rules for a whole instruction, after which each such statement is a part of its own."""
 
 _SUBJECT_FIRST = (
-    say("it is", "^ you (want | need) (?= the)", f"^ #find it (?= {forms.LOCATING})"),
+    say("it is", "^ you (want | need) (?= the)", f"^ #find it (?= {LOCATING})"),
     say("$2 is $1", f"^ <{A_WAY} [{ON_A_SIDE}]> {BE} <(?! {_THE_GOAL}) {THING}> (?= {END})"),
     say("there is $2 $1", f"^ (?! there) <{_HEDGE} {IN_VIEW} [side | of you]> [,] ({BE} | {_THERE_IS}) <{THING}>"),
 )
@@ -104,7 +104,9 @@ def whereabouts(statement: Sequence[Word]) -> Whereabouts | None:
 def declared_goal(statement: Sequence[Word], is_en_route: bool) -> list[Word]:
     """From "the lifts are where you stop". "The lab is mine" names a goal only at the end of a route."""
     found = search(f"^ <{_SUBJECT}> {BE} <{_THE_GOAL}> (?= {END})", statement)
-    return [*found[1], *found.after] if found and (is_en_route or search("you | your | goal", found[2])) else []
+    if not found or (search("yours", found[2]) and not any(lexicon.is_noun_for_sure(each.text) for each in found[1])):
+        return []  # "The choice is yours."
+    return [*found[1], *found.after] if is_en_route or search("you | yours? | goal", found[2]) else []
 
 
 def neighbour_of_it(statement: Sequence[Word]) -> list[Word]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from vln_ros.core.plans.landmarks import ATTRIBUTES
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording import lexicon
-from vln_ros.language.parsing.wording.motion import FORKS, LINGERING, MANNERS
+from vln_ros.language.parsing.wording.motion import LINGERING, MANNERS
 from vln_ros.language.parsing.wording.patterns import search
-from vln_ros.language.parsing.wording.phrases import AUXILIARY, BE, COUNT, MARK, ON_A_SIDE, ROOM, SIDE, THING
+from vln_ros.language.parsing.wording.phrases import AUXILIARY, BE, COUNT, FORKS, MARK, ON_A_SIDE, ROOM, SIDE, THING
 from vln_ros.language.parsing.wording.tagging import tagged
 from vln_ros.language.parsing.wording.text import Role, Word, standing_for
 

@@ -1,7 +1,7 @@
 """Rules for a goal that is stated as a fact: "where I need you is by the lift", "you are wanted in the lab"."""
 
 from vln_ros.language.parsing.wording.patterns import say
-from vln_ros.language.parsing.wording.phrases import BE, COUNT, END, MARK
+from vln_ros.language.parsing.wording.phrases import BE, COUNT, END, GO, MARK
 
 _OPENING = f"<^ | {MARK} | and | but | so | then | now | hello | please>"
 _SOMEONE = r"(i | we | they | s?he | some\w+ | [the | my | our] (?! not | never | if | nobody | one) \w+)"
@@ -27,7 +27,12 @@ _AT = "(in (?! front) | inside | at | by | near | beside | next to)"
 _AROUND = "(?= between | outside | behind | opposite | under | in front of)"
 _A_ROUTE = "(?= (down | along | up | through | past | across) the)"
 
+_BOUND_FOR = "((your | the) (goal | destination | target) is | (you | we) are (going | heading | headed) (to | for))"
+_DIRECTIONS = f"(?= turn | leave | exit | follow | pass | cross | take the | {GO} (?! to | back | there))"
+
 GOALS = (
+    say("to get to $1 ,", f"^ {_BOUND_FOR} <the ((?! {MARK}) _)+> (. | :) {_DIRECTIONS}"),
+    say("$1 to get there , go", f"<{MARK}> you [can | will] (get there | (get to | reach) it) by"),
     say("$1 go to $2", f"{_OPENING} it is <the ...8> [that] {_SOMEONE} {_WANTS} you (at | by | in | to go to)"),
     say("wait", f"({_THE_GOAL} {BE} | (i | we) {_WANTS_YOU}) {_JUST} {_AROUND}"),
     say("go", f"{_THE_GOAL} {BE} [right | just | straight] {_A_ROUTE}"),

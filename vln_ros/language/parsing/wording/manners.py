@@ -16,13 +16,12 @@ _TAKING_BACK = (
 _A_WAY = f"({SIDE} | straight | ahead | forwards? | around | no | sorry | actually | wait)"
 CORRECTIONS = (
     say(CORRECTION, f"(?<! the | a | to | go | and | then | please) , um , (?= [the] _ [_] {END})"),
+    say("number", f"no . (?= {NUMBER})"),
     say("", "um", "sorry to (bother | trouble | disturb) you"),
     say("$1 is", "<it | there | that | what | where> s"),
-    say("let us", "let s"),
     say("and", f"n (?= {_SETTING_OFF} | wait | stop | then)"),
     say("has", "is (?= got | been)"),
     say(",", ", (,)+"),
-    say("number", f"no . (?= {NUMBER})"),
     say("$1", "<and | to | then | you | please> actually"),
     say(",", f"^ [{MARK}]* (actually | sorry (?! about | for) | on second thoughts? | no (?= , (?! no)))"),
     say(",", "^ i meant? (?= the)"),
@@ -45,7 +44,6 @@ FILLERS = (
         "basically | simply | maybe | perhaps | really | literally | possibly | probably | kindly",
     ),
     say("$1", f"<^ | {MARK} | you | please | just | and | to | then> like [,] (?! this | that)"),
-    say("go to the", "go the the | go to [the] go to the"),
     say("$1", *(f"<{word}> [,] {word}" for word in ("the", "to", "go", "and", "please", "turn"))),
     say("$1 ,", f"{_OPENING} ((well | so | alright | all right | ok | okay | yes | yeah | yep | sure | listen) [,])+"),
     say("$1 ,", f"{_OPENING} (right (, | then ,) (?! [and] (then | left | right)) | look ,)"),
@@ -61,14 +59,13 @@ FILLERS = (
         "to (begin | start) with [,] | to finish , | the (first | next | last) (thing [to do] | step) is [to]"
         f" (?= {_SETTING_OFF} | leave | exit | pass | stop | wait)",
     ),
-    say("and then", f"and after (?= {_SETTING_OFF})"),
     say(
         "",
         "(at | with | on) [an? | your] [_] (speed | pace | care | caution | own | convenience | leisure)"
         f" (?= {MARK} | and | then | to | go | please | $)",
         "(by | via | using | taking) the (shortest | quickest | fastest | safest | usual) (route | way | path)",
-        "first things first | before anything else | one (last | more) time",
-        "[there is] no (rush | hurry) (?! hour)",
+        "first things first | before anything else | one (last | more) time | [there is] no (rush | hurry) (?! hour)",
+        "(without | with no) [a | any | further] (delay | fuss | detours? | pause | break | hesitation)",
     ),
     say("go", "(send | move | drive | get | bring) the robot [over | back] (?= (to | into) the)"),
     say("$1 please", f"<^ | {MARK} | please> (have the robot | (tell | get | ask) the robot to)"),
@@ -139,8 +136,7 @@ POLITENESS = (
         " (?= find | visit | reach | enter | go | get | head | drive | wait)",
         "you (might | may) (want | like) to | ideally you would | (i (suggest | ask) | all i ask is) [that] you",
         "[it is] time to (?= (go | head | drive | move | get | come | return | turn | stop | visit) (?! @ | to bed))",
-        f"^ help (?= {MARK} _)",
-        f"please help [me | us] [out] {BREAK}",
+        f"^ help (?= {MARK} _) | please help [me | us] [out] {BREAK}",
         f"(take (your time | care | any (route | way)) | hurry [up]) (?= {MARK} | and | not | $)",
     ),
     say(
@@ -150,8 +146,7 @@ POLITENESS = (
     ),
     say(
         "go to",
-        "(your | the) [next] (job | task) is [to go] [to] (?= the | @)",
-        "we are (going | heading | headed | off) (to | for) (?= the) | next up is",
+        "we are (going | heading | headed | off) (to | for) (?= the) | next up is | your [next] task is (?= the)",
         f"(i | we) {_WANT} [to] (go | get | head | be taken | come) [back | over] to (?= the | my | @ | _ {NUMBER})",
         "help (me | us) [to] (get | go) to | make it to | get you [back | over] to",
         f"^ (this | these) [_] [_] (goes | go | (is | are) going) [back] to (?= the | _ {END})",
@@ -173,7 +168,6 @@ POLITENESS = (
         "i need",
         "(^ | it is) time (for (?= an? | some | my) | (?= to))",
         "(i am | we are) ((ready | about) (?= to) | after (?= an? | some | the) | in need of | desperate for)",
-        "i (could | would) (murder | kill for | go for) (?= an? | some)",
     ),
     say("$1 i $2", f"<^ | {MARK}> [just] <(need | want | would like | have [got]) to | feeling>"),
     say("$1 is there", f"<^ | {MARK}> [[have] you] got (?= any\\w* | some\\w+)"),

@@ -1,11 +1,13 @@
 """Rules that reduce the ways of saying where a thing is to a preposition: "the clock they keep in the hall"."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from vln_ros.core.plans.landmarks import is_room
 from vln_ros.language.parsing import words as lists
-from vln_ros.language.parsing.wording.patterns import either, rewrite, say
+from vln_ros.language.parsing.wording.lexicon import is_noun_for_sure, parts_of_speech
+from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import (
     AUXILIARY,
     BE,
@@ -38,6 +40,7 @@ _PUT = (
 )
 """The verbs of putting, keeping and finding."""
 
+_PERSON = re.compile(r"(?<=[a-z] )(?P<name>[A-Z][a-z]+(\.? [A-Z][a-z]+)*)")
 _INTRANSITIVE = lists.VERBS - lists.split("find see keep leave want need park pass") | lists.split("be been sit work")
 _TAKES_AN_OBJECT = f"(?! {AUXILIARY} | am | not | {either(_INTRANSITIVE)}) _"
 _RESTS = "(sits? | stands? | hangs? | lies? | lives? | rests? | stays?)"
@@ -73,26 +76,29 @@ _AFTER_A_NAME = (
         f"<@> {_THAT} [is] in the same room as",
         f"<(?! {ROOM}) @> {_THAT} [is] [just | only | about] {NUMBER} m [away] from (?= the)",
     ),
-    say("$1 not near the $2", f"<@> (with | (that | which) has [got]) no <{NAME}> (next to | beside | by | near) it"),
     say("the $2 in the $1", f"the <[@]* {ROOM}> 's <{NAME}>"),
-    say("$1 .", f"<{ROOM}> (, where (?= there (is | are)) | [,] where (?= you will (find | see)))"),
+    say("$1 .", f"<{ROOM} | end> (, where (?= there (is | are)) | [,] where (?= you will (find | see)))"),
     say("$1 $2", f"<to | find> where {_SOMEONE} [{_OFTEN}] (keep | store | put) <the {NAME}>"),
 )
 
 _STATEMENTS = (
     say(
         "$1 it is",
-        f"{_CLAUSE} {_FINDS} it {_HEDGE} {_A_PLACE}",
+        f"{_CLAUSE} {_FINDS} (it | them) {_HEDGE} {_A_PLACE}",
         f"{_CLAUSE} it ([{_OFTEN}] {_RESTS} | {_IS_KEPT} | {BE} | was) [somewhere] {_A_PLACE}",
         f"{_CLAUSE} ((make | be) sure [that] it is | it (has | needs | ought) to be) (?= (the | an?) [_] one)",
     ),
-    say("$1 they are", f"{_CLAUSE} {_FINDS} them {_HEDGE} {_A_PLACE}"),
     say(". it is in $1", f"(?! ^) [{MARK}] <the [@]* {ROOM}> is where (you will find it | it is) (?= {END})"),
     say("$1 , it", f"<({MARK} | @) it (is | has) ...8> [,] and (?= is | has)"),
+    say(
+        "$1 there is $2",
+        f"{_SENTENCE} <(an? | two | three) {NAME}> {_RESTS} {_A_PLACE}",
+        f"{_SENTENCE} we have [got] <an? {NAME}> somewhere",
+    ),
     say("$1 $2 is", f"{_SENTENCE} <(?= the | an? | my | our) {THING}> {_IS_KEPT} {_A_PLACE}"),
     say("$1 is", f"<@ [that] {WANTED}> {_RESTS} {_A_PLACE}"),
     # The thing comes before its place, since a later "it" means the thing.
-    say("$1 there is $2", f"{_CLAUSE} (we | they) [{_OFTEN}] (keep | store) <{THING}> {_HEDGE} {_A_PLACE}"),
+    say("$1 there is $2", f"{_CLAUSE} (we | they) [{_OFTEN}] (keep | store | have) <{THING}> {_HEDGE} {_A_PLACE}"),
     say(
         "$1 there is $3 $2",
         f"{_SENTENCE} {_HEDGE} <(?! at | on) {_PREPOSITION} {THING}> [,]"
@@ -106,11 +112,28 @@ _STATEMENTS = (
 )
 
 
-def with_plain_places(words: Sequence[Word]) -> list[Word]:
+def with_plain_places(words: Sequence[Word], instruction: str) -> list[Word]:
     """The words keep the roles that they had, since those of the others are not yet certain."""
+    words = _with_someone(words, instruction)
     given, named = set(words), [each for word in tagged(words) for each in _with_owner(word)]
     placed = rewrite(named, (*_AFTER_A_NAME, *_STATEMENTS))
     return [word if word in given else replace(word, role=Role.OTHER) for word in placed if word.text != "'s"]
+
+
+def _with_someone(words: Sequence[Word], instruction: str) -> Sequence[Word]:
+    """ "The bike John parked" as "the bike someone parked". Only its capital tells a person's name from a thing's."""
+    for found in _PERSON.finditer(instruction):
+        before = [word for word in words if word.start < found.start("name")]
+        after = [word for word in words if word.start >= found.end("name")]
+        name = words[len(before) : len(words) - len(after)]
+        if name and search(f"^ {_HELPING} {_PUT} {_HEDGE} {_A_PLACE}", after) and _ends_in_a_noun(before):
+            words = [*before, standing_for(name, "someone"), *after]
+    return words
+
+
+def _ends_in_a_noun(words: Sequence[Word]) -> bool:
+    found = search("(the | an?) [_] [_] <(?! that | which) _> [that | which] $", words)
+    return found is not None and (is_noun_for_sure(found[1][0].text) or "ADJ" not in parts_of_speech(found[1][0].text))
 
 
 def _with_owner(word: Word) -> list[Word]:

@@ -1,10 +1,8 @@
 """Rules for a "left" or a "right" that is no turn: "go right to the end", "keep left"."""
 
-from vln_ros.language.parsing.wording.motion import FORKS
 from vln_ros.language.parsing.wording.patterns import say
-from vln_ros.language.parsing.wording.phrases import BREAK, END, MARK, SIDE
+from vln_ros.language.parsing.wording.phrases import BREAK, END, FORKS, GO, MARK, SIDE
 
-_GO = "(go | walk | drive | move | head | come | get | step | navigate | continue | proceed)"
 _NO_TURN = (
     "(?<! turn | turning | bear | veer | swing | curve | bends | curves | turns | a | the | your | another | next"
     " | first | second | third | fourth | last | sharp | hard | slight | slightly | degrees | m | or)"
@@ -15,13 +13,14 @@ _INTENSIFIERS = (
     # "Go right to the door" is no turn, though "turn right to the door" is. "Go right through the door" may be one.
     say(
         "$1",
-        f"<{_GO} | keep | stop | wait | stand | park | is | be> right"
+        f"<{GO} | keep | stop | wait | stand | park | is | be> right"
         f" (?= {_TO} | next | beside | in front | behind | t?here | outside | inside)",
-        f"<{_GO}> right (?= past | across | ahead)",
+        f"<{GO}> right (?= past | across | ahead)",
         "<walk | drive | come | continue | proceed> right (?= through)",
         # Nobody turns twice in a breath.
-        f"<(turn | take ...2) {SIDE} [{MARK} | and | then]* {_GO}> right (?= (down | along | up | through | into) the)",
+        f"<(turn | take ...2) {SIDE} [{MARK} | and | then]* {GO}> right (?= (down | along | up | through | into) the)",
     ),
+    say("", f"{_NO_TURN} right (?= (after | before) (it | them | that) {END})"),
     say("$1 turn right", f"<left ...5 (then | and)> right (?= {_PARTICLE})"),  # Its verb has been left unsaid.
     say(
         "",

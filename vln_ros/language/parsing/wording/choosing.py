@@ -1,0 +1,70 @@
+"""Rules that reduce the ways of telling one thing from its like to an adjective, an ordinal or a neighbour."""
+
+from vln_ros.core.plans.landmarks import ATTRIBUTES
+from vln_ros.language.parsing.wording.patterns import either, say
+from vln_ros.language.parsing.wording.phrases import (
+    AUXILIARY,
+    BE,
+    BREAK,
+    COUNT,
+    END,
+    LOCATING,
+    MARK,
+    NAME,
+    ON_A_SIDE,
+    ORDINAL,
+    ROOM,
+    SIDE,
+    THING,
+    WANTED,
+)
+
+_LOOKS = f"({either(ATTRIBUTES)})+"
+_SOUGHT = f"({WANTED} | to (find | go to))"
+_NEARER = "(nearest | closest | nearer | closer)"
+_COMPARED = f"([the] ({_NEARER} | farthest | furthest | farther | further) | {LOCATING})"
+_PLACED = f"[{ON_A_SIDE} | (?! to | of) {LOCATING} [to | of | from] {THING}]*"
+_LACKING = "((with | (that | which) has [got]) no | (without | (that | which) (does | do) not have) (an? | any))"
+
+FREE_CHOICES = (
+    say("the nearest $1", f"an? <_ [_]> [,] whichever [one] is [the] {_NEARER} {BREAK}"),
+    say("the one", f"whichever (is | are) (?= {_COMPARED} [to | from] the)"),
+    say("the $1", f"(whichever | whatever) [of the [two]] <_ [_]> (is | are) (?= {_COMPARED})"),
+    say("find a $1", f"^ any <_ [_]> will do {END}"),
+    say("$1 not", "<_> (as opposed to | (except | other than | apart from) [for] (?= the ones? _ the))"),
+    say("$1 not near the $2", f"<_> {_LACKING} <_ [_]> ((?! {MARK} | and | then) _ [of | to] it | {BREAK})"),
+)
+"""They apply before the words have their roles."""
+
+DESCRIBING = (
+    say("$2 of $1 $3", f"<{_LOOKS}> <row | pair | set | couple | flight> of <{NAME}>"),
+    say("$1", f"<(the | an?) ({_LOOKS} | @\\w+ed | open)> , (?= @ @)"),
+    say(
+        "the nearest $1", f"the <{NAME}> [(that | which) is] [the] {_NEARER} [[to] (you | where you are [now])] {BREAK}"
+    ),
+    say("the farthest", "the (far | farther | further) (?= @ | one) (?! wall)"),
+    say("the nearest", "the (near | nearer | closer) (?= @ | one) (?! wall)"),
+    say(
+        "$2 $1",
+        f"<{NAME}> [,] ((that | which) (is | are) [painted | coloured | colored] | in | painted | coloured | colored)"
+        f" <{_LOOKS}> (?! @)",
+        f"<{NAME}> (that | which) (is | are) [\\w+ly] <@> {BREAK}",
+        f"<{NAME}> (that | which) (is | comes) <{COUNT}> (?= {ON_A_SIDE} | {END})",
+        f"<{NAME}> {MARK} it is [an?] <{_LOOKS}> [one] {BREAK}",
+        # "The chair in the lab, the red one" is a red chair.
+        f"<{NAME} {_PLACED}> [{MARK}] [it is] the <{_LOOKS} | {ORDINAL}> ones? (?! {AUXILIARY})",
+    ),
+    say(
+        "the $1 $2",
+        f"the <@\\w+er | @\\w+est | {_LOOKS} | {ORDINAL} | {SIDE}> [one] of the (two | three | four) <{NAME}>",
+    ),
+    say("the $1 nearest to", f"the first <{NAME}> from (?= the @)"),
+    say("the $1 farthest from", f"the last <{NAME}> from (?= the @)"),
+    say("$2 $1", f"^ ([out] of | among) [all] {THING} <[{LOCATING} ...4]> , <((?! {MARK} | and | then) _)+>"),
+    say("$1 #go to $2 $3", f"^ <[there ... {MARK}]> <{THING}> [that] {_SOUGHT} {BE} [the one] <{LOCATING}>"),
+    say("#go to the $2 $1", f"^ the <{NAME}> [that] {_SOUGHT} {BE} the <{_LOOKS}> one"),
+    say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),
+    say("$1 in the $2", f"<@> , the <[@]* {ROOM}> ones?"),
+    say("$1 near", "<@> in the room (with | (that | which) has [got] | next to | opposite)"),
+    say("$1 with the $3 $2", f"<@> whose <{NAME}> (is | are) <{_LOOKS}> {BREAK}"),
+)
