@@ -59,6 +59,8 @@ def test_a_thing_may_be_told_by_where_it_lies_from_the_robot(text, plan):
         => pass the door beside the fridge; go to the washing machine
     Walk away from the bed towards the door, go through it and stop at the plant. => pass the door; go to the plant
     Go in through the door on your left and straight over to the window. => pass the door on the left; go to the window
+    Go by the front desk, then by the gift shop, and stop at the cash machine.
+        => pass the front desk; pass the gift shop; go to the cash machine
     Go out past the bathroom and stop at the bed. => pass the bathroom; go to the bed
     Enter the building and go to the lifts. => go to the lifts
 """)
@@ -105,6 +107,8 @@ def test_a_room_may_be_told_by_the_walls(text, plan):
     Go straight until you can turn left, then turn left and stop at the desk.
         => go straight on; pass the 1st opening on the left; go to the desk
     Go two metres, then to the left. => drive 2 m; turn 90° left
+    Go left at the water cooler and right at the printer; the supply cabinet is straight ahead.
+        => go to the water cooler, then turn 90° left; go to the printer, then turn 90° right; go to the supply cabinet
     Head straight for ten metres or so, then stop. => drive 10 m
 """)
 def test_each_turn_is_made_once_and_in_its_place(text, plan):
@@ -115,6 +119,8 @@ def test_each_turn_is_made_once_and_in_its_place(text, plan):
     Turn left at the kitchen and stop by the printer. => enter the kitchen, then turn 90° left; go to the printer
     When you reach the lobby, turn right and go on to the vending machine.
         => enter the lobby; turn 90° right; go to the vending machine
+    Wait in the corridor next to the laundry cart. => go to the laundry cart in the corridor
+    Wait in the office next to the lifts. => enter the office beside the lifts
     Go into the kitchen, turn right and stop at the fridge.
         => enter the kitchen; turn 90° right; go to the fridge in the kitchen
     Enter the bedroom, go through the door on the left and stop at the sink.
@@ -157,6 +163,9 @@ def test_the_way_to_a_goal_may_follow_it(text, plan):
     Go to the sofa nearest to where you are now. => go to the 1st sofa
     Go to the bike John parked by the door. => go to the bike beside the door
     Find the chair Mrs Lee put in the hallway. => go to the chair in the hallway
+    Go to the desk Priya uses, the one by the window. => go to the desk beside the window
+    Of all the armchairs, pick the yellow one and stop next to it. => go to the yellow armchair
+    It's the printer next to the shredder that I want, not the big one. => go to the printer beside the shredder
     Go to the red Honda parked by the gate. => go to the red honda beside the gate
     Go to the mop. The mop is kept in the garage. => go to the mop in the garage
     Find the couch with no table in front of it. => go to the couch not near the table

@@ -47,6 +47,7 @@ _OPENING = "(@door | @doorway | @entrance | @entry | @archway)"
 _WAITING = "(#stop | #wait | #stand | #park | you are)"
 _BEFORE_A_ROOM = r"(outside [of] | (opposite | in front of) (?= the [@]* (\w*rooms? | office | toilets | ward)))"
 _AFTERWARDS = "(followed by | [and] (after that | afterwards | next))"
+_BY_A_THING = f"(next to | beside | by | near) (?! the [@]* ({ENCLOSURE} | @stairs) (?! @)) the {NAME} (?= {END})"
 _NEXT_STOP = (
     f"(, (?= {THING} [, {THING}]* [,] (and | then) [finally | lastly] (the @ | [@]* {ENCLOSURE}))"
     rf" | [,] and [also] (?= the @ | {ROOM} (?! @) | @ @\d\S*) | , and (?= {ENCLOSURE} (?! @))"
@@ -76,6 +77,7 @@ _SPELLED_OUT = (
         f"<((#stop | #wait | #stand) ...2 (in | inside | outside | at | by | of | near | beside) | {_VISIT}) the>"
         f" <{_OPENING}> (to | into) the <[@]* {ROOM}> (?= {END})",
     ),
+    say("$1 $3 $2", f"<{_WAITING}> <(in | on) the [@]* {ROOM}> [,] <{_BY_A_THING}>"),
     say("$1 $2", f"<inside> the {_OPENING} (of | to) <the [@]* {ROOM}> (?! @)"),
     say("$1", f"<{_VISIT}> both"),
     say("$1", f"<@> [,] any ({NAME} | one) [will do] {BREAK}"),

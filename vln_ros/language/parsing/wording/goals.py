@@ -1,7 +1,7 @@
 """Rules for a goal that is stated as a fact: "where I need you is by the lift", "you are wanted in the lab"."""
 
 from vln_ros.language.parsing.wording.patterns import say
-from vln_ros.language.parsing.wording.phrases import BE, COUNT, END, GO, MARK
+from vln_ros.language.parsing.wording.phrases import BE, BREAK, COUNT, END, GO, LOCATING, MARK
 
 _OPENING = f"<^ | {MARK} | and | but | so | then | now | hello | please>"
 _SOMEONE = r"(i | we | they | s?he | some\w+ | [the | my | our] (?! not | never | if | nobody | one) \w+)"
@@ -34,6 +34,7 @@ GOALS = (
     say("to get to $1 ,", f"^ {_BOUND_FOR} <the ((?! {MARK}) _)+> (. | :) {_DIRECTIONS}"),
     say("$1 to get there , go", f"<{MARK}> you [can | will] (get there | (get to | reach) it) by"),
     say("$1 go to $2", f"{_OPENING} it is <the ...8> [that] {_SOMEONE} {_WANTS} you (at | by | in | to go to)"),
+    say("go to $1", f"^ it is <the _ [_] {LOCATING} ...5> that i (want | need | mean) {BREAK}"),
     say("wait", f"({_THE_GOAL} {BE} | (i | we) {_WANTS_YOU}) {_JUST} {_AROUND}"),
     say("go", f"{_THE_GOAL} {BE} [right | just | straight] {_A_ROUTE}"),
     say("go to", f"{_THE_GOAL} {BE} ({_JUST} {_AT} | [to go] [to] (?= the | @))"),

@@ -77,7 +77,7 @@ _DRIVING = (
         "go to",
         "((show | tell) (me | us) | lead) (the way | how to get) to | follow the signs (to | for)",
         "(make [a beeline] | head | aim) for (?= the)",
-        "(pick | choose) (?= the [_] ones? (in | by | near | next | on | with))",
+        "(pick | choose) (?= the [_] ones? (in | by | near | next | on | with | and (stop | wait)))",
     ),
     say(
         "go",
@@ -108,6 +108,7 @@ _PASSING = (
         f"<{GO}> (beyond | (on | right | straight) by (?= the))",
         "<walk | drive> by (?= the)",
         f"<{GO}> by (?= the ...6 ({MARK} | and | then) (?! it | wait for) ...6 the)",
+        "<past the ...4 then> by (?= the)",
     ),
     say("$1 you pass", "<once | when | after> ([you are] clear of | you clear)"),
     say("$1 go around", f"{_OPENING} (circle [around | round] | (?<! to) round) (?= the)"),
@@ -211,7 +212,7 @@ TURNING = (
             f"<^ [please] | {MARK} | then | (?<! left | right) and> <[sharp | hard | slight] {SIDE}> [again] {_ALONE}",
             f"{CLAUSE} [an? | another] <[sharp | hard | slight] {SIDE}> turn {_ALONE}",
             f"<(^ | . | then | and then) | (, | and) (?= left)> <{SIDE}> [again] {_THERE}",
-            f"<turn {SIDE} ...6 (, | and)> <{SIDE}> [again] ({_ALONE} | (?= at))",
+            f"<(turn | go) {SIDE} ...6 (, | and)> <{SIDE}> [again] ({_ALONE} | (?= at))",
         )
     ]
     * 2,

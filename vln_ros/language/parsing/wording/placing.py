@@ -62,6 +62,7 @@ _AFTER_A_NAME = (
         f"<@> {_THAT} {_SOMEONE} {_HELPING} (?! {AUXILIARY} | am | not) _ (on | in | at) {_A_PLACE}",
         f"<@> {_THAT} {_SOMEONE} (have | has) [got] {_HEDGE} {_A_PLACE}",
         f"<@> {_THAT} (the | my | our) [@] @ {_HELPING} (?! left) {_PUT} {_HEDGE} {_A_PLACE}",
+        f"<@> {_THAT} {_SOMEONE} {_HELPING} {_PUT} (?= , the one)",
         f"<@> [,] (that | which) {_IS_KEPT} {_HEDGE} {_A_PLACE}",
         rf"<@> ((\w+ing | \w+ed | hidden | put) away | over there) {_A_PLACE}",
     ),
@@ -126,7 +127,7 @@ def _with_someone(words: Sequence[Word], instruction: str) -> Sequence[Word]:
         before = [word for word in words if word.start < found.start("name")]
         after = [word for word in words if word.start >= found.end("name")]
         name = words[len(before) : len(words) - len(after)]
-        if name and search(f"^ {_HELPING} {_PUT} {_HEDGE} {_A_PLACE}", after) and _ends_in_a_noun(before):
+        if name and search(f"^ {_HELPING} {_PUT} {_HEDGE} ({_A_PLACE} | , the one)", after) and _ends_in_a_noun(before):
             words = [*before, standing_for(name, "someone"), *after]
     return words
 
