@@ -14,7 +14,7 @@ float64[] edge_m      # by a drive of this length.
 float64 max_hop_m  # How far ahead a waypoint may lie.
 
 # The building from above, from which corridors, junctions and doors are read. It has no cells in a graph world.
-# A cell is 0 unseen, 1 floor, 2 floor under a lintel, 3 a low obstacle or a drop, or 4 a wall.
+# A cell is 0 unseen, 1 floor, 2 floor under a lintel, 3 a drop, 4 a low obstacle, or 5 a wall.
 uint8[] plan_cells  # A row for each step in x.
 uint32 plan_columns
 geometry_msgs/Point plan_corner  # Where the first cell starts.

@@ -72,6 +72,22 @@ def test_patches_without_readings_do_not_hem_the_robot_in():
     assert len(holed.graph.positions) > 0.7 * len(whole.graph.positions)
 
 
+@pytest.mark.parametrize(("weight", "outcome"), [(0.3, Outcome.ARRIVED), (0, Outcome.NOT_FOUND)])
+def test_floor_that_gave_no_depth_from_one_place_is_looked_at_from_another(weight, outcome):
+    corridor = [((-4, 9), (-2.5, -0.8)), ((-4, 9), (0.8, 2.5))]
+    flat = Flat(walls=corridor, **{"policy.uncertainty_weight": weight, "policy.max_steps": 30})
+    see = flat.agent.see
+
+    def see_a_glossy_strip(frame, base):
+        is_glossy = (np.abs(frame.points() - (2.5, 0, 0)) < (0.3, 1, 0.02)).all(axis=2)
+        glares = np.linalg.norm(base.xy) < 0.3
+        return see(replace(frame, depth_m=np.where(is_glossy & glares, np.float32(0), frame.depth_m)), base)
+
+    flat.agent.see = see_a_glossy_strip
+    record = flat.follow("go to the end of the corridor", (0, 0, 0))
+    assert record.stop.outcome is outcome
+
+
 @pytest.mark.parametrize("camera", ["level", "low"])
 @pytest.mark.parametrize(("kind", "outcome"), [("stairs", Outcome.ARRIVED), ("balcony", Outcome.NOT_FOUND)])
 def test_it_drives_round_a_stairwell_and_does_not_arrive_from_a_balcony(kind, outcome, camera):

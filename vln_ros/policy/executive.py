@@ -24,12 +24,13 @@ from vln_ros.policy.progress import Progress
 from vln_ros.policy.remembered import Remembered
 from vln_ros.policy.routing.keepout import Keepout
 from vln_ros.policy.routing.routes import Routes
-from vln_ros.policy.rules import arrival, endings, exploring, modes, retrying, steering, ways
+from vln_ros.policy.rules import arrival, drops, endings, exploring, modes, retrying, steering, ways
 from vln_ros.policy.search import Search
 from vln_ros.policy.settings import PolicySettings
 from vln_ros.policy.situation import Choice, Situation
 
 _RULES = (
+    drops.look_again,
     exploring.map_the_floor,
     ways.follow,
     arrival.claim,

@@ -49,6 +49,7 @@ class Search:
         set_aside: Matches that faded as it drove up to them.
         faced: Matches beside which it stood without seeing them, once for each try to.
         refuted: Those that did not show even then.
+        drops_checked: Drops that cut off some floor, once it has set off to look at them again.
         aim: The match that the move under way ends beside. It is `reached` if that move gets there.
         is_settling: Whether it has stopped searching, to drive to the best of the weak matches.
         has_retried: Whether it has gone back to where the base failed.
@@ -74,6 +75,7 @@ class Search:
     set_aside: list[Array] = field(default_factory=list)
     faced: list[Array] = field(default_factory=list)
     refuted: list[Array] = field(default_factory=list)
+    drops_checked: list[Array] = field(default_factory=list)
     aim: Aim | None = None
     reached: Aim | None = None
     is_settling: bool = False

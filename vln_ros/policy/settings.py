@@ -43,5 +43,8 @@ class PolicySettings(Section):
         default=0.5, gt=0, description="A drive that ends farther than this from its waypoint has failed."
     )
     uncertainty_weight: float = Field(
-        default=0.3, ge=0, description="How much more a route costs at full geometric uncertainty."
+        default=0.3,
+        ge=0,
+        description="How much more a route costs at full geometric uncertainty. At 0 the robot also takes missing "
+        "floor for a certain drop, and does not look at it again.",
     )

@@ -20,8 +20,9 @@ class Ground(IntEnum):
     UNSEEN = 0
     FLOOR = 1
     SILL = 2  # Floor under a lintel.
-    BARRED = 3  # By something low, or by a drop.
-    WALL = 4  # Or anything else that reaches head height.
+    DROP = 3  # Or floor that the depth camera has failed to measure.
+    BARRED = 4  # By something low.
+    WALL = 5  # Or anything else that reaches head height.
 
 
 def is_floor(ground: Array) -> Array:
@@ -42,6 +43,11 @@ class FloorPlan:
         inside = np.clip(cells, 0, np.subtract(self.cells.shape, 1))
         return np.where((cells == inside).all(axis=-1), self.cells[inside[..., 0], inside[..., 1]], Ground.UNSEEN)
 
+    def has_wall_between(self, points: Array, others: Array) -> Array:
+        """[N] whether one stands on the straight line between each pair of [N, 2] points."""
+        steps = math.ceil(np.linalg.norm(others - points, axis=1).max(initial=0) / self._step_m)
+        return np.asarray((self._thickened.at(np.linspace(points, others, steps + 1)) == Ground.WALL).any(axis=0))
+
     def centres(self, least: Ground) -> Array:
         """[N, 2] of the cells with that ground, or with any that is more in the way."""
         return self._centres(self.cells >= least)
@@ -50,6 +56,16 @@ class FloorPlan:
     def sills(self) -> Array:
         """[N, 2] the centres of the cells under lintels."""
         return self._centres(self.cells == Ground.SILL)
+
+    @property
+    def drops(self) -> Array:
+        """[N, 2] the centres of the cells where the floor is missing."""
+        return self._centres(self.cells == Ground.DROP)
+
+    @property
+    def floor(self) -> Array:
+        """[N, 2] the centres of the cells where it has shown, whether or not the robot can get there."""
+        return self._centres(is_floor(self.cells))
 
     def _centres(self, chosen: Array) -> Array:
         return self.corner + (np.argwhere(chosen) + 0.5) * self.cell_m

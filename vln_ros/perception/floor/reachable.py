@@ -17,7 +17,7 @@ OffLimits = Callable[[Array], Array]
 """From [N, 2] points to whether the base's own planner forbids each."""
 
 _RAYS, _SECTORS, _SIGHT_M = 72, 24, 4.0
-_GROUNDS = list(np.array([Ground.WALL, Ground.SILL, Ground.FLOOR, Ground.BARRED], np.uint8))
+_GROUNDS = list(np.array([Ground.WALL, Ground.BARRED, Ground.DROP, Ground.SILL, Ground.FLOOR], np.uint8))
 _THROUGH_GUESSED_WALL, _GUESSED_WRONG = 0.6, 0.15  # For each cell of it, and the least for all together.
 _BY_THE_FLOOR_M = 0.45
 
@@ -64,8 +64,7 @@ class ReachableFloor:
         known = (states != UNKNOWN) | walls | (parts > 0)
         (box,) = ndimage.find_objects(known.view(np.uint8))
         self._rooms_corner = corner + [each.start for each in box]
-        is_floor = free[box] & ~blocked[box]
-        ground = np.select([walls[box], is_floor & lintels[box], is_floor, states[box] >= BLOCKED], _GROUNDS)
+        ground = np.select([walls[box], blocked[box], edges[box], free[box] & lintels[box], free[box]], _GROUNDS)
         self.plan = FloorPlan(ground, self._rooms_corner * self._cell_m, self._cell_m)
         # Thickened, so that no ray slips between the cells of a slanting or far-off wall.
         walls, void = grown(walls, CROSS), shrunk(~known & (self._unseen == 0), CROSS)
