@@ -22,6 +22,7 @@ from sim_bridge.house.furnishing import overlap
 from sim_bridge.mesh.episodes import read_episodes
 from sim_bridge.mesh.scenes.scene import load_scene
 from vln_ros.core.geometry import Pinhole, camera_pose
+from vln_ros.language.parsing.rules import read_plan
 
 DESIGNS = [Design("ward", "small", 2), Design("office", "medium", 1), Design("store", "small", 4)]
 built = cache(generate_building)
@@ -223,6 +224,12 @@ def test_a_building_has_every_kind_of_instruction_in_many_wordings():
     made = episodes(DESIGNS[1])
     assert {kind for kind, _ in made} == MAKERS.keys()
     assert len({" ".join(task.instruction.split()[:2]) for _, task in made}) >= 18
+
+
+@each_design
+def test_the_reader_takes_every_instruction_of_a_development_building(design):
+    plans = {task.instruction: read_plan(task.instruction) for _, task in episodes(design)}
+    assert [text for text, plan in plans.items() if plan.unsupported or not plan.subgoals] == []
 
 
 def test_some_wording_is_heard_only_in_held_back_buildings():

@@ -69,6 +69,9 @@ def test_what_lies_on_the_way_is_passed(text, plan):
 
 
 @readings("""
+    Keep straight on to the far end. => go to the corridor end
+    Keep along the corridor to the corner. => go to the corridor end
+    Go past the zimmer frame and keep on to the end. => pass the zimmer frame; go to the corridor end
     Go to the room at the end of the hall. => pass the last door
     Head down the hallway and go into the room at the very end. Wait by the bed. => pass the last door; go to the bed
     Wait in the room at the far end of the corridor on the left. => enter the last room on the left

@@ -9,6 +9,7 @@ from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording import lexicon, quantities
 from vln_ros.language.parsing.wording.patterns import rewrite, say
 from vln_ros.language.parsing.wording.text import Role, Word
+from vln_ros.models.vocabulary import SYNONYMS
 
 _CONTRACTIONS = (
     (r"can'?t|cannot", "can not"),
@@ -52,6 +53,7 @@ _CLAUSE_ENDS = lists.SENTENCE_ENDS | lists.JOINERS | {"because"}
 _AFTER_IS = lists.split(
     "a an the not being been gone got in on at by too so very almost about just all out off over still"
 )
+_TRADE_NAMES = {word for names in SYNONYMS.values() for name in names for word in name.split()}  # "zimmer frame"
 _SHORTEST_NAME = 6  # Shorter words that are unknown are too often initials or brands.
 
 
@@ -101,6 +103,8 @@ def _mended(before: str, word: str, after: str) -> str:
         return word
     if lexicon.is_english(word):
         return _likeliest(lexicon.one_slip_from(word) & _expected(before, word, after), word)
+    if word in _TRADE_NAMES:
+        return word
     is_named = before in lists.DETERMINERS or before in ATTRIBUTES
     near = lexicon.one_slip_from(word)
     steering = near & _STEERING if len(word) > 3 else {each for each in near & _STEERING if _is_short_slip(word, each)}

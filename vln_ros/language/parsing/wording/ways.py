@@ -73,7 +73,10 @@ _PLAIN_NAMES = (
     say("$1 $2", f"<the> {_BUILT}+ <{_DOOR}> (?= {ON_A_SIDE} | at {_FAR_END})"),
     say("at the $1 @door", f"outside [of] the <[{COUNT}]> (room (?= {ON_A_SIDE}) | [@]* {_A_ROOM} (?= {_AT_THE_END}))"),
     say("into the next", f"(?<! left | right) into the first (?= room (?! @ | {ON_A_SIDE}))"),
-    say("#go straight", f"({GO} {_ALONG} | follow) {_THE_CORRIDOR} (?= [for] [about | around | roughly] {NUMBER} m)"),
+    say(
+        "#go straight",
+        f"(({GO} | keep) {_ALONG} | follow) {_THE_CORRIDOR} (?= [for] [about | around | roughly] {NUMBER} m)",
+    ),
 )
 
 _ENDS = (
@@ -108,8 +111,8 @@ _ENDS = (
     say(
         f"$1 {_THE_END}",
         f"<(^ | ~ | {CORRIDOR}) (at | near) | to | towards? | reach\\w* | hit | until> {_FAR_END} of {_THE_CORRIDOR}",
-        f"<({GO} | follow it | {CORRIDOR} | {SIDE} | ^ | {MARK}) [and] [then] {_ALONG} [right] to | turn {SIDE} at>"
-        f" {_FAR_END} {_GOES_ON}",
+        f"<({GO} | keep | follow it | {CORRIDOR} | {SIDE} | ^ | {MARK}) [and] [then] {_ALONG} [right] to"
+        f" | turn {SIDE} at> {_FAR_END} {_GOES_ON}",
         f"<{CORRIDOR} [, | and | then]* ((stop | wait) at | (until | when | once) you (reach | get to))>"
         f" {_FAR_END} {_GOES_ON}",
         f"<(^ | {MARK} | and | then) at> {_FAR_END} (?= [,] (turn | go | take | make) [a] {SIDE})",
@@ -117,7 +120,7 @@ _ENDS = (
     ),
     say(
         f"#go to {_THE_END}",
-        f"(follow | {GO} {_ALONG}) ({_THE_CORRIDOR} | the wall) (to | until | {_UNTIL_YOU_REACH})"
+        f"(follow | ({GO} | keep) {_ALONG}) ({_THE_CORRIDOR} | the wall) (to | until | {_UNTIL_YOU_REACH})"
         f" the corner {_GOES_ON}",
     ),
     say(f"$1 to {_THE_END}", f"<{_THE_CORRIDOR}> all the way {BREAK}"),
@@ -147,7 +150,7 @@ _TURNINGS = (
     ),
     say(
         "$2 $3 @door $1 $4",
-        f"[{GO} {_ALONG}] ({_PASSING_BY} | count) [the {COUNT}] [_] doors? <[{ON_A_SIDE}]> {_AND}"
+        f"[({GO} | keep) {_ALONG}] ({_PASSING_BY} | count) [the {COUNT}] [_] doors? <[{ON_A_SIDE}]> {_AND}"
         f" <((stop | wait) at | {_TAKING}) the> <{COUNT}> [one | door]"
         f" <[{ON_A_SIDE}]> {_GOES_ON}",
     ),
@@ -181,7 +184,7 @@ _TURNINGS = (
     ),
     say(
         "#go through $1",
-        f"({GO} {_ALONG} (until | till | to) [you (reach | see | find | get to | come to)] | find) <{_A_WAY}>"
+        f"(({GO} | keep) {_ALONG} (until | till | to) [you (reach | see | find | get to | come to)] | find) <{_A_WAY}>"
         f" [{MARK} | and | then]* (take it | enter [it] | {GO} (in | inside | (through | down | into) [it])"
         f" | turn (in | there | into it)) {_GOES_ON}",
     ),
