@@ -8,7 +8,7 @@ import pytest
 from drawn_floor import DrawnFloor
 
 from vln_ros.core.geometry import Pose
-from vln_ros.core.types import Correction, FloorPlan, Ground, Outcome
+from vln_ros.core.types import Correction, FloorPlan, Ground, Mode, Outcome
 from vln_ros.policy.counting import Origin
 from vln_ros.policy.routing.corridor import Corridor
 from vln_ros.policy.routing.openings import side_openings
@@ -122,6 +122,15 @@ def test_the_robot_looks_along_a_corridor_before_it_sets_out_from_a_door():
     )
     last_at_the_door = [each for each in poses if each.x < 4.5][-1]
     assert abs(last_at_the_door.yaw) < 0.8
+
+
+@pytest.mark.parametrize(("instruction", "most_looks"), [("go to the bin", 0), ("go to the end of the corridor", 6)])
+def test_a_gallerys_edge_lines_a_corridor_and_is_seldom_looked_at_again(instruction, most_looks):
+    gallery, modes = DrawnFloor([((0, 20), (-1, 5))], things=[("bin", 19, -0.7)]).cut_off((1, 1.6)), []
+    ending = gallery.follow(instruction, 1, 0, on_step=lambda pose: modes.append(gallery.policy.graph().mode) or pose)
+    assert ends_by(ending, 19, -0.2)
+    assert ending[0].confidence > 0.9
+    assert modes.count(Mode.VERIFY) <= most_looks
 
 
 def test_the_room_behind_a_door_is_looked_over_before_any_other_place():

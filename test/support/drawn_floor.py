@@ -51,6 +51,13 @@ class DrawnFloor:
         self._rooms, self._nodes = rooms, centres[::4, ::4][self._free_m[::4, ::4] >= 0]
         self.policy = GroundedPolicy(PolicySettings(max_steps=25), 0.5)
 
+    def cut_off(self, ys):
+        """A drop over a range of y, beyond which the floor is seen but not reached. The whole must not be turned."""
+        y = self.plan.corner[1] + (np.arange(self.plan.cells.shape[1]) + 0.5) * CELL_M
+        self.plan.cells[is_floor(self.plan.cells) & (y > ys[0]) & (y < ys[1])] = Ground.DROP
+        self._nodes = self._nodes[self._nodes[:, 1] < ys[0] - 0.3]
+        return self
+
     def follow(self, instruction, x, y, yaw=0.0, on_step=lambda pose: pose):
         """The stop, and [2] where it was made."""
         plan, pose = read_plan(instruction, ()), Pose(*self.turn @ (x, y), wrap_angle(yaw + self.yaw))

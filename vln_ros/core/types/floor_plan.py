@@ -20,7 +20,7 @@ class Ground(IntEnum):
     UNSEEN = 0
     FLOOR = 1
     SILL = 2  # Floor under a lintel.
-    DROP = 3  # Or floor that the depth camera has failed to measure.
+    DROP = 3  # A hole, stairs down, or floor that the depth camera has failed to measure.
     BARRED = 4  # By something low.
     WALL = 5  # Or anything else that reaches head height.
 
@@ -44,7 +44,7 @@ class FloorPlan:
         return np.where((cells == inside).all(axis=-1), self.cells[inside[..., 0], inside[..., 1]], Ground.UNSEEN)
 
     def has_wall_between(self, points: Array, others: Array) -> Array:
-        """[N] whether one stands on the straight line between each pair of [N, 2] points."""
+        """[N] whether a wall stands on the straight line between each pair of [N, 2] points."""
         steps = math.ceil(np.linalg.norm(others - points, axis=1).max(initial=0) / self._step_m)
         return np.asarray((self._thickened.at(np.linspace(points, others, steps + 1)) == Ground.WALL).any(axis=0))
 
@@ -58,13 +58,14 @@ class FloorPlan:
         return self._centres(self.cells == Ground.SILL)
 
     @property
-    def drops(self) -> Array:
-        """[N, 2] the centres of the cells where the floor is missing."""
-        return self._centres(self.cells == Ground.DROP)
+    def drops(self) -> tuple[Array, Array]:
+        """[N, 2] the centres of the cells where the floor is missing, and [N] a number for each connected patch."""
+        is_drop = self.cells == Ground.DROP
+        return self._centres(is_drop), ndimage.label(is_drop)[0][is_drop]
 
     @property
     def floor(self) -> Array:
-        """[N, 2] the centres of the cells where it has shown, whether or not the robot can get there."""
+        """[N, 2] the centres of the cells where floor has shown, whether or not the robot can get there."""
         return self._centres(is_floor(self.cells))
 
     def _centres(self, chosen: Array) -> Array:

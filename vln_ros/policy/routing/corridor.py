@@ -52,7 +52,7 @@ class Corridor:
     def __init__(self, plan: FloorPlan, origin: Origin) -> None:
         self._plan, self._origin = plan, origin
         walls = plan.centres(Ground.WALL)
-        solids = [walls, plan.centres(Ground.BARRED)]  # Rows of desks line a way too.
+        solids = [walls, plan.centres(Ground.DROP)]  # Rows of desks line a way too, and so does a gallery's edge.
         self._axis = origin._replace(yaw=along_the_walls(solids, origin))
         solids = [np.column_stack(self._axis.ahead_and_left_m(each)) for each in solids]
         found = {side: _wall_m(solids[0], side, origin) or _wall_m(solids[1], side, origin) for side in (1, -1)}

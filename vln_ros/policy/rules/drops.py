@@ -6,6 +6,7 @@ floor clears it, so the robot never tries such a place: it looks again from else
 
 import numpy as np
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import NODE_SPACING_M, Action, FloorPlan, Mode, NavigationGraph, TargetKind
@@ -18,34 +19,42 @@ _VIEWING_M, _ELSEWHERE_M = (1.8, 3.0), 0.5  # A level camera does not see the fl
 
 
 def look_again(now: Situation) -> Choice | None:
-    """Once for each that is near, and has floor beyond it to which there is no other way."""
-    search, graph, routes, motion = now.search, now.world.graph, now.routes, now.progress.motion
-    is_searching = motion.target is not TargetKind.NONE or motion.action is Action.EXPLORE
-    is_busy = not search.searched_from or search.reached or search.is_over
-    if is_busy or not (graph.floor_plan and is_searching and search.limits.uncertainty_weight):
+    """Face each nearby drop that cuts off some floor, once, from another place."""
+    search, graph, plan = now.search, now.world.graph, now.world.graph.floor_plan
+    if not (plan and search.limits.uncertainty_weight and search.searched_from):
         return None
-    for drop in _in_the_way(graph, graph.floor_plan):
-        if any(np.linalg.norm(each[:2] - drop) < _SAME_DROP_M for each in search.drops_checked):
-            continue
-        search.drops_checked.append(target := np.append(drop, now.world.pose.z))
-        range_m, route_m = graph.gaps_m(drop), routes.distance_m
+    checked = np.reshape(search.drops_checked, (-1, 3))[:, :2]
+    drops = [each for each in _in_the_way(graph, plan) if not (cdist(each, checked) < _SAME_DROP_M).any()]
+    for drop in drops if drops and _seeks_a_way(now) else ():
+        target, range_m, route_m = np.append(drop[0], now.world.pose.z), graph.gaps_m(drop[0]), now.routes.distance_m
         shows = (range_m >= _VIEWING_M[0]) & (range_m <= _VIEWING_M[1]) & (route_m <= graph.max_hop_m)
         nodes = np.flatnonzero(shows & (graph.gaps_m(now.world.pose.xy) >= _ELSEWHERE_M))
-        nodes = nodes[~graph.floor_plan.has_wall_between(graph.positions[nodes, :2], np.tile(drop, (len(nodes), 1)))]
-        if len(nodes) and (go := routes.to_node(int(nodes[route_m[nodes].argmin()]), target)):
+        nodes = nodes[~plan.has_wall_between(graph.positions[nodes, :2], np.tile(drop[0], (len(nodes), 1)))]
+        if len(nodes) and (go := now.routes.to_node(int(nodes[route_m[nodes].argmin()]), target)):
+            search.drops_checked.append(target)
             return Choice(Mode.VERIFY, go, "The floor ahead did not show, so it looks again from elsewhere.", target)
     return None
 
 
-def _in_the_way(graph: NavigationGraph, plan: FloorPlan) -> Array:
-    """[N, 2] cells of the drops round the robot that part the floor which it can reach from more, nearest first."""
-    here, drops = graph.positions[0, :2], plan.drops
-    drops = drops[np.linalg.norm(drops - here, axis=1) < _NEAR_M]
-    if not len(drops):
-        return drops
+def _seeks_a_way(now: Situation) -> bool:
+    """Whether the active subgoal has yet to find where it leads. A turn or a distance is carried out as it was told."""
+    motion, search, best = now.progress.motion, now.search, now.best_match()
+    if motion.action is Action.EXPLORE:
+        return True
+    if motion.target is TargetKind.NONE or search.is_over or search.reached or now.completion.is_done():
+        return False
+    return now.targets.best_node() is None and not (best and best.relevance >= search.enough)
+
+
+def _in_the_way(graph: NavigationGraph, plan: FloorPlan) -> list[Array]:
+    """For each drop round the robot, the [N, 2] cells at which it cuts off some floor, the nearest first."""
+    here, (cells, drops) = graph.positions[0, :2], plan.drops
+    range_m = np.linalg.norm(cells - here, axis=1)
+    if not len(near := np.argsort(range_m, kind="stable")[: np.count_nonzero(range_m < _NEAR_M)]):
+        return []
     nodes, floor = cKDTree(graph.positions[:, :2]), plan.floor
     floor = floor[np.linalg.norm(floor - here, axis=1) < _NEAR_M + _BEYOND_M]
     cut_off = cKDTree(floor[nodes.query(floor)[0] > _CUT_OFF_M])
-    has_floor_beyond = cut_off.query_ball_point(drops, _BEYOND_M, return_length=True) >= _CUT_OFF_CELLS
-    drops = drops[has_floor_beyond & (nodes.query(drops)[0] < _BY_A_NODE_M)]
-    return drops[np.argsort(np.linalg.norm(drops - here, axis=1), kind="stable")]
+    has_floor_beyond = cut_off.query_ball_point(cells[near], _BEYOND_M, return_length=True) >= _CUT_OFF_CELLS
+    near = near[has_floor_beyond & (nodes.query(cells[near])[0] < _BY_A_NODE_M)]
+    return [cells[near[drops[near] == each]] for each in dict.fromkeys(drops[near])]
