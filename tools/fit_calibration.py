@@ -1,11 +1,12 @@
 """Fit the odds that a match is right, and write them into the package. It takes about twenty minutes on one core.
 
 The robot explores two generated buildings of each kind. Now and then its map is asked for every thing that such a
-building may hold, and for every kind of room that it has. Each answer is judged against the building's contents.
+building may hold, for what stands next to each that it finds, and for every kind of room that it has. Each answer is
+judged against the building's contents.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import cycle
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from scipy.special import expit
 
 from sim_bridge.buildings.building import Building, Design, generate_building
 from sim_bridge.buildings.catalogue import CATALOGUE
+from sim_bridge.buildings.furnishing import Thing
 from sim_bridge.buildings.programmes import CORRIDOR, PROGRAMMES, USES
 from sim_bridge.mesh.drive import drive
 from sim_bridge.mesh.episodes import Episode
@@ -25,7 +27,9 @@ from vln_ros.agent import Agent
 from vln_ros.bench.calibration import auc, calibration_error
 from vln_ros.core.geometry import Array, Pose
 from vln_ros.core.record import StepRecord
-from vln_ros.core.types import Stop, World
+from vln_ros.core.types import Landmark, Relation, Stop, World
+from vln_ros.language import neighbours
+from vln_ros.language.recognition import Recognition
 from vln_ros.models.calibration import WEIGHTS
 from vln_ros.models.evidence import Evidence
 from vln_ros.models.loading import load_text_encoder
@@ -43,10 +47,14 @@ _RIGHT_M, _WRONG_M = 0.35, 0.9  # From the thing's box. A stop between the two m
 _PLACES_A_ROOM, _LOOKED_AT_M2 = 8, 10.0  # A node is asked about if less floor than this is unseen from it.
 _APART_M = 2.0  # The robot would not stop at what is so near to a better candidate.
 _ABSENT_SHARE = 0.2  # Of what people ask for. Far more of the catalogue is absent from any one building.
+_NEXT_TO_M, _NOT_NEAR_M = 0.8, 3.0  # Between two things' boxes. A wall parts them at any distance.
+_FITTING_SHARE = 0.4  # Of the things of a kind, those that have the neighbour by which a person tells one of them.
+_NEVER_BUILT = "elevator", "staircase", "escalator"  # Bare corridors and doors suggest them.
 _RUNNER_UP = 0.3  # What each candidate counts for against the one before. The robot acts on the best.
 _RIDGE, _DRAWS = 1.0, 100_000
 # A poorer view must never raise the odds, though small things that are seen badly happen to be right more often.
-_POORER, _BETTER = ("range", "cut off", "one view", "disagreement"), ("detail", "margin by detail")
+# Nor may unseen floor lower those of a neighbour.
+_POORER, _BETTER = ("range", "bare", "cut off", "one view", "disagreement"), ("detail", "margin by detail", "unseen")
 _BOUNDS = dict.fromkeys(_POORER, (None, 0)) | dict.fromkeys(_BETTER, (0, None))
 
 
@@ -57,36 +65,60 @@ class Candidate(NamedTuple):
     weight: float = 1.0
 
 
-def questions(building: Building) -> Iterator[tuple[str, Array]]:
-    """A name for each kind of thing, with the [N, 2, 3] boxes of those that it fits. Unclear absences are left out."""
-    programme, rng = PROGRAMMES[building.design.kind], np.random.default_rng(0)
+def questions(building: Building) -> dict[str, list[Thing]]:
+    """A name for each kind of thing, with those that it fits. Unclear absences are left out."""
+    programme, rng, asked = PROGRAMMES[building.design.kind], np.random.default_rng(0), {}
     uses = [programme.corridor, *(USES[name] for name in (*programme.rooms, *programme.open_plans, *programme.halls))]
-    for kind in sorted({kind for use in uses for group in use.needs + use.may for kind in group.split(" + ")}):
-        boxes = [thing.box for thing in building.things if thing.serves_as(kind)]
-        if boxes or not any(thing.serves_as(each) for thing in building.things for each in CATALOGUE[kind].serves_as):
-            yield str(rng.choice([kind, *CATALOGUE[kind].synonyms])), np.reshape(boxes, (-1, 2, 3))
+    kinds = {kind for use in uses for group in use.needs + use.may for kind in group.split(" + ")}
+    for kind in sorted(kinds | {thing.kind for thing in building.things}):
+        fitting = [thing for thing in building.things if thing.serves_as(kind)]
+        if fitting or not any(each.serves_as(other) for each in building.things for other in CATALOGUE[kind].serves_as):
+            asked[str(rng.choice([kind, *CATALOGUE[kind].synonyms]))] = fitting
+    return asked | {name: [] for name in _NEVER_BUILT}
 
 
-def candidates(building: Building, built: SemanticMap, matcher: Matcher) -> Iterator[Candidate]:
-    evidence = Evidence(matcher, built.instances(), floor_z=0.0)
-    asked = list(questions(building))
-    absent = sum(not len(boxes) for _, boxes in asked) / len(asked)
-    for phrase, boxes in asked:
-        weight = (1 - _ABSENT_SHARE) / (1 - absent) if len(boxes) else _ABSENT_SHARE / absent
+def gap_m(box: Array, things: Iterable[Thing]) -> float:
+    """From a [2, 3] box to the nearest of some things."""
+    apart = (np.maximum(box[0] - each.box[1], each.box[0] - box[1]).clip(0) for each in things)
+    return float(min(map(np.linalg.norm, apart), default=np.inf))
+
+
+def candidates(building: Building, built: SemanticMap, world: World, matcher: Matcher) -> Iterator[Candidate]:
+    """The best few things for each name, and then the neighbours of those that are right."""
+    evidence, asked = Evidence(matcher, world.instances, floor_z=0.0), questions(building)
+    absent = sum(not fitting for fitting in asked.values()) / len(asked)
+    log_odds, found = {}, dict[Thing, Array]()
+    for phrase, fitting in asked.items():
+        weight = (1 - _ABSENT_SHARE) / (1 - absent) if fitting else _ABSENT_SHARE / absent
         cues = evidence.cues(phrase)
         ranking = np.where(cues["lead"] >= _LEAST_LEAD, cues["lead"], -np.inf)
         things = proposals(ranking, evidence.positions, evidence.sizes_m, _CANDIDATES)
         gaps_m = cdist(*[np.reshape([each.box.position for each in things], (-1, 3))] * 2)
         things = [each for rank, each in enumerate(things) if (gaps_m[rank, :rank] > _APART_M).all()]
         close_ups = built.close_ups([each.box for each in things])
-        for rank, (thing, close_up) in enumerate(zip(things, close_ups, strict=True)):
-            point = evidence.positions[best := thing.members[0]]
-            gap_m = np.linalg.norm(point - point.clip(boxes[:, 0], boxes[:, 1]), axis=1).min(initial=np.inf)
-            if close_up.crops and not _RIGHT_M <= gap_m < _WRONG_M:
-                first = {name: float(values[best]) for name, values in cues.items()}
+        examined = [(thing.members, close_up) for thing, close_up in zip(things, close_ups, strict=True)]
+        log_odds[phrase] = (
+            Recognition(matcher, evidence, ()).second(Landmark(phrase, phrase, (0, 1)), examined).log_odds
+        )
+        for rank, (members, close_up) in enumerate(examined):
+            point = evidence.positions[[members[0]] * 2]
+            if is_right := (off_m := gap_m(point, fitting)) < _RIGHT_M:
+                found.setdefault(next(each for each in fitting if gap_m(point, [each]) == off_m), members)
+            if close_up.crops and (is_right or off_m >= _WRONG_M):
+                first = {name: float(values[members[0]]) for name, values in cues.items()}
                 second = {name: float(value) for name, value in SecondLook(matcher, close_up).cues(phrase).items()}
                 looks = {"first": first, "second": first | second}
-                yield Candidate(building.design.name, looks, gap_m < _RIGHT_M, weight * _RUNNER_UP**rank)
+                yield Candidate(building.design.name, looks, is_right, weight * _RUNNER_UP**rank)
+    things = neighbours.Things.of(world.instances, world.graph)
+    for phrase, fitting in asked.items():
+        others = things._replace(log_odds=log_odds[phrase])
+        cues = neighbours.cues(Relation.BESIDE, things, others, world.graph.floor_plan)
+        for thing, members in found.items():
+            apart_m = gap_m(thing.box, (each for each in fitting if each.room is thing.room))
+            if fitting and thing not in fitting and not _NEXT_TO_M < apart_m < _NOT_NEAR_M:
+                best = members[cues["sighting"][members].argmax()]
+                of_best = {name: float(values[best]) for name, values in cues.items()}
+                yield Candidate(building.design.name, {"neighbour": of_best}, apart_m <= _NEXT_TO_M)
 
 
 def places(building: Building, world: World, matcher: Matcher) -> Iterator[Candidate]:
@@ -108,8 +140,8 @@ def survey(design: Design, settings: Settings, agent: Agent, matcher: Matcher) -
 
     def ask(step: StepRecord) -> None:
         if step.graph.step in _ASKED_AT_STEPS or isinstance(step.decision, Stop):
-            found.extend(candidates(building, agent.perception.map, matcher))
             world = agent.perception.observe(step.graph.episode, step.graph.step, step.pose)
+            found.extend(candidates(building, agent.perception.map, world, matcher))
             found.extend(places(building, world, matcher))
 
     start = Pose(*building.starts(building.plan.rooms[0].box)[0])
@@ -135,6 +167,8 @@ def weights_for(question: str, found: list[Candidate]) -> dict[str, float]:
     cues = np.array([[1, *each.cues[question].values()] for each in found])
     is_right, buildings = np.array([each.is_right for each in found]), np.array([each.building for each in found])
     counts = np.array([each.weight for each in found])
+    if question == "neighbour":
+        counts[~is_right] *= is_right.sum() / (~is_right).sum() * (1 - _FITTING_SHARE) / _FITTING_SHARE
     names, probs = ["bias", *found[0].cues[question]], np.zeros(len(found))
     for is_here in (buildings == name for name in set(buildings)):
         probs[is_here] = expit(cues[is_here] @ fitted(names, cues[~is_here], is_right[~is_here], counts[~is_here]))
@@ -151,7 +185,7 @@ def main() -> None:
     for seed, (kind, side_px) in enumerate(zip(cycle(PROGRAMMES), _SIDES_PX), _FIRST_SEED):
         settings = base.changed({"sim.image_width_px": side_px, "sim.image_height_px": side_px})
         found += survey(Design(kind, "small", seed), settings, agent, matcher)
-    weights = {question: weights_for(question, found) for question in ("first", "second", "room")}
+    weights = {question: weights_for(question, found) for question in ("first", "second", "neighbour", "room")}
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
 
 

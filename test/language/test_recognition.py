@@ -48,6 +48,28 @@ def test_a_sort_of_thing_answers_to_its_general_name(asked, fits):
     assert (state_of(f"go to the {asked}", seen).subgoals[0].instances[0] > FOUND) == fits
 
 
+@pytest.mark.parametrize(
+    ("asked", "entry"), [("dolly", "hand truck"), ("tellies", "television"), ("Hoover", "vacuum cleaner")]
+)
+def test_a_name_that_the_model_does_not_know_is_as_good_as_the_entry_that_it_means(asked, entry):
+    seen = on_a_floor([({entry: 1, "forklift": 1.2}, 2, 0), ({"forklift": 1}, 6, 0)])
+    by_synonym, by_entry = (state_of(f"go to the {each}", seen).subgoals[0].instances for each in (asked, entry))
+    assert by_synonym == pytest.approx(by_entry, abs=0.05)
+    assert by_synonym[1] < 0.1 < PLAUSIBLE < by_synonym[0]
+
+
+def test_a_wall_round_a_thing_says_little_against_it_and_a_wall_in_its_place_says_much():
+    def relevance(round_it, in_its_box):
+        seen = on_a_floor([({"piano": 1, "forklift": 1}, 2, 0)])
+        whole, centre = (unit(meaning("piano") + 1.2 * meaning(each)) for each in (round_it, in_its_box))
+        crops = (Crop(whole, centre, 120.0, 1.0),) * 2
+        close_ups = tuple(CloseUp(box, crops) for box in state_of("go to the piano", seen).to_examine)
+        return state_of("go to the piano", replace(seen, close_ups=close_ups)).subgoals[0].instances[0]
+
+    assert relevance("wall", "piano") > relevance("forklift", "piano")
+    assert relevance("piano", "wall") < relevance("piano", "forklift")
+
+
 def test_a_size_that_the_model_cannot_see_does_not_lose_the_thing():
     assert state_of("go to the long table", on_a_floor([({"table": 1}, 2, 0)])).subgoals[0].instances[0] > 0.9
 

@@ -5,11 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from drawn_floor import DrawnFloor
-from toy_stages import meaning, toy_language, unit
+from toy_stages import ToyText, meaning, toy_language, unit
 
 from vln_ros.core.geometry import Pose
 from vln_ros.core.types import FOUND, PLAUSIBLE, Instance, View
 from vln_ros.language.sizes import of_its_size
+from vln_ros.models.evidence import Evidence
+from vln_ros.models.matching import Matcher
+from vln_ros.models.rooms import RoomEvidence, Surroundings
 from vln_ros.settings import AgentSettings
 
 KITCHEN = {"stove": 1, "kitchen": 1.2}
@@ -23,7 +26,7 @@ def relevance(*given):
     return scores(*given).instances
 
 
-def scores(instruction, things, spaces=(HALL, *ROOMS), sills=DOORS):
+def scores(instruction, things, spaces=(HALL, *ROOMS), sills=DOORS, unseen_m2=0):
     """`things` are (shares by name, x, y)."""
     seen = DrawnFloor(spaces, sills).world(Pose(2, 3))
     graph, instances = seen.graph, []
@@ -34,7 +37,8 @@ def scores(instruction, things, spaces=(HALL, *ROOMS), sills=DOORS):
         )
     language = toy_language(AgentSettings())
     language.reset(1, instruction)
-    seen = replace(seen, instances=tuple(instances), views=(View(0, 0, 1.5, meaning("wall")),))
+    graph = replace(graph, unseen_m2=graph.unseen_m2 + unseen_m2 / graph.unseen_m2.shape[1])
+    seen = replace(seen, graph=graph, instances=tuple(instances), views=(View(0, 0, 1.5, meaning("wall")),))
     return language.update(seen).subgoals[-1]
 
 
@@ -106,7 +110,7 @@ def test_what_was_ruled_out_is_no_last_resort():
 
 
 def test_of_several_rooms_that_fit_poorly_none_is_a_last_resort():
-    poor = {"kitchen": 1, "laundry room": 1.5}
+    poor = {"kitchen": 1, "laundry room": 1.65}
     one, two = (
         scores("go to the kitchen", [(poor, 2, 3), (other, 7, 3), *BEDS[1:] * 2]).last_resort[0]
         for other in (BEDS[0][0], poor)
@@ -145,3 +149,40 @@ def test_a_room_that_was_only_glimpsed_is_not_taken_for_a_smaller_one():
     glimpsed = replace(graph, unseen_m2=graph.unseen_m2 + 0.5 * (graph.rooms == 2)[:, None])
     seen, unseen = (of_its_size("big office", each, np.ones(len(graph)))[0] for each in (graph, glimpsed))
     assert unseen < PLAUSIBLE < seen == 1
+
+
+@pytest.mark.parametrize("unseen_m2", [0, 30])
+@pytest.mark.parametrize(("bed_x", "is_beside"), [(2.2, True), (5.2, False)])
+def test_a_neighbour_behind_a_wall_is_none(bed_x, is_beside, unseen_m2):
+    things = [({"desk": 1}, 3.7, 3), ({"bed": 1}, bed_x, 3)]
+    assert (scores("go to the desk next to the bed", things, unseen_m2=unseen_m2).instances[0] > FOUND) == is_beside
+
+
+def test_a_neighbour_across_the_open_border_of_two_rooms_is_one():
+    spaces = HALL, ((0, 4.6), (1.2, 5)), ((4.5, 9), (1.2, 5))
+    things = [({"desk": 1}, 3.7, 3), ({"bed": 1}, 5.2, 3)]
+    assert relevance("go to the desk next to the bed", things, spaces)[0] > 0.8
+
+
+@pytest.mark.parametrize("where", ["next to the bed", "in the kitchen"])
+def test_a_sure_thing_is_worth_a_look_while_what_is_round_it_is_unseen(where):
+    things = [({"desk": 1}, 2, 3), ({"office": 1}, 1, 2), *BEDS[1:]]
+    seen, glimpsed = (scores(f"go to the desk {where}", things, unseen_m2=each) for each in (0, 12))
+    assert seen.instances[0] < PLAUSIBLE < glimpsed.instances[0] < 0.6
+    assert seen.doubts[0] < 0.05 < 0.4 < glimpsed.doubts[0]
+
+
+def test_one_thing_that_belongs_nowhere_else_tells_its_room():
+    class Worldly(ToyText):
+        def encode(self, texts):
+            laundry = unit(meaning("wash house") + 0.5 * meaning("washing machine"))
+            return np.where([["wash house" in each] for each in texts], laundry, super().encode(texts))
+
+    def cues(kind):
+        things = [Instance("", np.array([2, 3, 0.5]), np.full(3, 0.5), meaning(kind), 3.0, room=2)]
+        matcher, graph = Matcher(Worldly()), DrawnFloor((HALL, *ROOMS), DOORS).world(Pose(2, 3)).graph
+        surroundings, points = Surroundings(matcher, Evidence(matcher, things), graph), np.array([[1, 2], [7, 3]])
+        return RoomEvidence(surroundings, points, np.array([2, 3]), np.zeros(2, bool)).cues("wash house")
+
+    (here, next_door), (by_another_thing, _) = (cues(each)["telling things"] for each in ("washing machine", "bicycle"))
+    assert max(next_door, by_another_thing) < 0.05 < 0.5 < here

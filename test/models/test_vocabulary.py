@@ -3,8 +3,9 @@ import pytest
 from toy_stages import ToyText
 
 from vln_ros.models.loading import load_text_encoder
+from vln_ros.models.matching import Matcher
 from vln_ros.models.settings import ModelSettings
-from vln_ros.models.vocabulary import COLOURS, ROOMS, SORTS, SURFACES, TEXTS, THINGS
+from vln_ros.models.vocabulary import COLOURS, ROOMS, SORTS, SURFACES, SYNONYMS, TEXTS, THINGS
 from vln_ros.models.vocabulary.vectors import PACKAGED, vocabulary_vectors
 
 
@@ -24,6 +25,20 @@ def test_no_name_counts_twice(names):
 
 def test_every_sort_is_in_the_vocabulary():
     assert set().union(*SORTS.values()) <= {*SURFACES, *THINGS, *ROOMS}
+
+
+def test_synonyms_are_of_entries_and_are_none_themselves():
+    assert SYNONYMS.keys() <= {*THINGS, *ROOMS}
+    assert set().union(*SYNONYMS.values()).isdisjoint({*THINGS, *ROOMS})
+
+
+@pytest.mark.parametrize(
+    ("phrase", "entry"),
+    [("doll", "hand truck"), ("skis", "sky"), ("tape", "faucet"), ("lorry", "hand truck"), ("hob", "wood stove")],
+)
+def test_a_name_that_is_only_spelled_like_a_synonym_or_like_its_entry_means_something_else(phrase, entry):
+    matcher = Matcher(ToyText())
+    assert (matcher.kin(phrase).names @ matcher.embed([entry])[0]).max() < 0.9
 
 
 def test_the_packaged_vectors_are_the_default_models_and_spare_it_the_work():

@@ -67,7 +67,7 @@ class Grounding:
             return np.zeros(len(self.centres))
         if landmark.is_room:
             return self.rooms.at_instances(landmark.phrase) * self._context.of_rooms(subgoal)[self.rooms.nodes_by]
-        gain, ceiling = self._context.of_things(subgoal)
+        gain, ceiling, _ = self._context.of_things(subgoal)
         return expit(self._recognised(subgoal).log_odds + bonus + gain) * ceiling
 
     def last_resort(self, subgoal: Subgoal, relevance: Array) -> Array:
@@ -78,7 +78,7 @@ class Grounding:
             claims = np.zeros(self._evidence.rooms.max() + 1)
             np.maximum.at(claims, self._evidence.rooms, relevance)
             return np.maximum(relevance, relevance / (claims.sum() + OVERLOOKED_ODDS))
-        gain, ceiling = self._context.of_things(subgoal)
+        gain, ceiling, _ = self._context.of_things(subgoal)
         of_its_kind = expit(self._recognised(subgoal).log_odds + np.maximum(gain, 0))
         fit = ceiling / max(ceiling.max(), _UNTOLD_FIT) * self._context.not_ruled_out(subgoal)
         things = [each.members for each in self._proposals(subgoal)]
@@ -94,9 +94,9 @@ class Grounding:
         """[O] as in `SubgoalScores`."""
         if not (subgoal.names_a_thing and len(self.centres)):  # No look at one of its things settles what a room is.
             return np.zeros(len(self.centres))
-        return (
-            self._recognised(subgoal).doubts * self._context.of_things(subgoal).ceiling ** 2
-        )  # No view mends the wrong room.
+        thing, context = self._recognised(subgoal), self._context.of_things(subgoal)
+        # No view mends the wrong room, and none of the room mends the wrong thing.
+        return np.maximum(thing.doubts * context.ceiling**2, context.uncertainty * expit(thing.log_odds) ** 2)
 
     def to_examine(self, subgoal: Subgoal) -> list[Box]:
         """The things that may be its landmark, the likely and near ones first, and then their possible neighbours."""

@@ -1,36 +1,60 @@
 """Whether a thing stands to another, or to a room, as a clause says: beside it, opposite it, nearest to it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import PLAUSIBLE, NavigationGraph, Relation
-
-FITS_PROB = 0.8
-"""A neighbour that is this likely counts as certain."""
+from vln_ros.core.types import PLAUSIBLE, FloorPlan, Instance, NavigationGraph, Relation
+from vln_ros.models.calibration import Cues, calibrated
 
 _REACH_M = {Relation.BESIDE: 1.8, Relation.NOT_NEAR: 1.4, Relation.NEAR: 3.0, Relation.OPPOSITE: 4.2}  # Of the gap.
+_AT_REACH_LOG_ODDS = -3.5  # What a neighbour loses for being that far off.
+_UNSIGHTED_LOG_ODDS = -4.0  # A weaker neighbour is as good as none.
+_SURE_LOG_ODDS = 1.5  # A surer one counts for no more, or it would reach farther.
+_WITHIN_REACH_M2 = 8.0  # Unseen floor beyond so much is too far off to hide one.
 _BY_A_ROOM_M = 5.0  # Of the route into it. A door is only one point of the wall by which a thing may stand.
 _THROUGH_A_WALL_M = 4.0
 _LARGEST_M = 2.0  # A longer instance is a wall or a floor that has borrowed a thing's look.
 _SAME_THING_M = 0.3
-_LEAST_FIT, _PLACE_M, _MOST_PLACES = 0.05, 0.5, 256
+_PLACE_M, _MOST_PLACES = 0.5, 256
+_AS_GOOD = 0.8
 _AS_NEAR_M = 1.0  # "The nearest" is unlikely to be this much farther than another.
 _SETTLED_M, _UNSETTLED_PROB = (1.5, 4.5), 0.55
 
 
 class Things(NamedTuple):
-    """[N, 2] centres and extents, seen from above, and the [N] log-odds that each is of some kind."""
+    """Seen from above.
+
+    Attributes:
+        centres, sizes_m, fronts: [N, 2].
+        rooms: [N] as in `Instance`.
+        unseen_m2: [N] the floor that is yet to be seen from in front of each.
+        log_odds: [N] that each is of some kind.
+    """
 
     centres: Array
     sizes_m: Array
+    fronts: Array
+    rooms: Array
+    unseen_m2: Array
     log_odds: Array
 
+    @classmethod
+    def of(cls, instances: Sequence[Instance], graph: NavigationGraph) -> "Things":
+        """Each is surely of the kind, until its `log_odds` are replaced."""
+        points = np.reshape([(each.position, each.size_m, each.front) for each in instances], (-1, 3, 3))
+        centres, sizes_m, fronts = points[..., :2].swapaxes(0, 1)
+        unseen_m2 = graph.unseen_m2.sum(axis=1)[graph.nearest_to_each(fronts)] * (not graph.is_discrete)
+        rooms = np.array([each.room for each in instances], int)
+        return cls(centres, sizes_m, fronts, rooms, unseen_m2, np.full(len(instances), np.inf))
 
-def standing(relation: Relation, things: Things, others: Things, may_be_it: bool) -> Array:
+
+def standing(relation: Relation, things: Things, others: Things, plan: FloorPlan | None, may_be_it: bool) -> Array:
     """[O] from 0 to 1, whether each instance stands so to the neighbour. For `NOT_NEAR`, whether it is near.
 
     Args:
@@ -39,30 +63,41 @@ def standing(relation: Relation, things: Things, others: Things, may_be_it: bool
     """
     own, theirs = things.log_odds, others.log_odds
     # Judged against the best sighting too, since some things never stand out from their rivals.
-    fit = expit((theirs - np.clip(theirs.max() - 2, -1.5, 0)) / 0.6)
-    best = _best_in_each_place(fit, others.centres)
-    offsets_m = np.abs(things.centres[:, None] - others.centres[best])
-    halves_m = (np.minimum(things.sizes_m, _LARGEST_M / 2)[:, None] + np.minimum(others.sizes_m[best], _LARGEST_M)) / 2
-    apart_m = np.linalg.norm(np.maximum(offsets_m - halves_m, 0), axis=2)
+    is_one = expit((theirs - np.clip(theirs.max() - 2, -1.5, 0)) / 0.6)
     if relation in (Relation.NEAREST, Relation.FARTHEST):
-        gaps_m = np.where(fit[best] >= FITS_PROB * fit.max(), apart_m, np.inf).min(axis=1)
-        return fit.max() * _is_the_most(relation, gaps_m, own)
-    is_another = np.linalg.norm(offsets_m, axis=2) > _SAME_THING_M
-    near = (fit[best] * np.exp(-((apart_m / _REACH_M[relation]) ** 3)) * is_another).max(axis=1)
+        best = _best_in_each_place(others)
+        best = best[is_one[best] >= _AS_GOOD * is_one.max()]
+        return _whole(is_one.max() * _is_the_most(relation, _gaps_m(things, others, best).min(axis=1), own))
+    near = expit(calibrated("neighbour", cues(relation, things, others, plan)))
     if relation is Relation.NOT_NEAR:
-        return near
+        return np.asarray(near)
     if may_be_it:  # One end of the neighbour is not beside its other end.
-        near *= 1 - fit * expit(theirs - own)
+        near *= 1 - is_one * expit(theirs - own)
     return np.maximum(near, PLAUSIBLE * expit(-theirs.max()))
 
 
+def cues(relation: Relation, things: Things, others: Things, plan: FloorPlan | None) -> Cues:
+    """[O] the log-odds of the best neighbour within reach of each, and how much room there is for one to hide."""
+    best = _best_in_each_place(others)
+    lost = _AT_REACH_LOG_ODDS * (_gaps_m(things, others, best) / _REACH_M[relation]) ** 3
+    lost[cdist(things.centres, others.centres[best]) <= _SAME_THING_M] = -np.inf
+    log_odds = np.minimum(others.log_odds[best], _SURE_LOG_ODDS) + lost
+    if plan:  # Two rooms may also meet in the open.
+        ours, theirs = np.nonzero((log_odds > _UNSIGHTED_LOG_ODDS) & (things.rooms[:, None] != others.rooms[best]))
+        is_parted = plan.has_wall_between(things.fronts[ours], others.fronts[best[theirs]])
+        log_odds[ours[is_parted], theirs[is_parted]] = -np.inf
+    unseen_m2 = np.minimum(things.unseen_m2, _WITHIN_REACH_M2)
+    return {"sighting": log_odds.max(axis=1, initial=_UNSIGHTED_LOG_ODDS), "unseen": np.log1p(unseen_m2)}
+
+
 def standing_to_a_room(relation: Relation, route_m: Array, log_odds: Array) -> Array:
-    """The same, from each instance's [O] route into the room, and its [O] log-odds of being the landmark."""
+    """As `standing`, from each instance's [O] route into the room, and its [O] log-odds of being the landmark."""
     if np.isinf(route_m).all():  # The room has not been found.
-        return np.full(len(route_m), 0 if relation is Relation.NOT_NEAR else PLAUSIBLE)
+        return np.full(len(route_m), 0 if relation is Relation.NOT_NEAR else PLAUSIBLE / _AS_GOOD)
     if relation in (Relation.NEAREST, Relation.FARTHEST):
-        return _is_the_most(relation, np.minimum(route_m, route_m[np.isfinite(route_m)].max()), log_odds)
-    return np.exp(-((route_m / _BY_A_ROOM_M) ** 3))
+        return _whole(_is_the_most(relation, np.minimum(route_m, route_m[np.isfinite(route_m)].max()), log_odds))
+    near = np.exp(-((route_m / _BY_A_ROOM_M) ** 3))
+    return near if relation is Relation.NOT_NEAR else _whole(near)
 
 
 def rooms_standing(relation: Relation, graph: NavigationGraph, log_odds: Array, points: Array, rooms: Array) -> Array:
@@ -80,11 +115,18 @@ def rooms_standing(relation: Relation, graph: NavigationGraph, log_odds: Array, 
     return standing_to_a_room(relation, least_m[graph.rooms], log_odds)
 
 
-def _best_in_each_place(fit: Array, centres: Array) -> Array:
+def _best_in_each_place(others: Things) -> Array:
     """Indices of possible neighbours. The best few would all be elsewhere, in a building that has many of the kind."""
-    order = np.argsort(-fit, kind="stable")[: max(np.count_nonzero(fit >= _LEAST_FIT), 1)]
-    firsts = np.unique(centres[order] // _PLACE_M, axis=0, return_index=True)[1]
-    return order[np.sort(firsts)[:_MOST_PLACES]]
+    count = max(np.count_nonzero(others.log_odds > _UNSIGHTED_LOG_ODDS), 1)
+    order = np.argsort(-others.log_odds, kind="stable")[:count]
+    places = np.column_stack([others.centres[order] // _PLACE_M, others.rooms[order]])
+    return order[np.sort(np.unique(places, axis=0, return_index=True)[1])[:_MOST_PLACES]]
+
+
+def _gaps_m(things: Things, others: Things, chosen: Array) -> Array:
+    """[O, B] between the boxes of the things and of [B] chosen others."""
+    sizes_m = np.minimum(things.sizes_m, _LARGEST_M / 2)[:, None] + np.minimum(others.sizes_m[chosen], _LARGEST_M)
+    return np.linalg.norm(np.maximum(np.abs(things.centres[:, None] - others.centres[chosen]) - sizes_m / 2, 0), axis=2)
 
 
 def _is_the_most(relation: Relation, gaps_m: Array, log_odds: Array) -> Array:
@@ -94,3 +136,8 @@ def _is_the_most(relation: Relation, gaps_m: Array, log_odds: Array) -> Array:
     gaps_m = gaps_m if relation is Relation.NEAREST else -gaps_m
     excess_m = np.maximum(gaps_m - gaps_m[log_odds >= min(log_odds.max() - 2, 0)].min(), 0)
     return np.asarray(is_settled * np.exp(-((excess_m / _AS_NEAR_M) ** 2)))
+
+
+def _whole(fit: Array) -> Array:
+    """Where no calibration gives the odds, a fit that is nearly perfect counts as certain."""
+    return np.minimum(fit / _AS_GOOD, 1)

@@ -16,9 +16,9 @@ from vln_ros.models.vocabulary import ROOMS
 UNSEEN_ROOM_PROB = 0.3
 """The chance that a room of which nothing has been seen is the one wanted."""
 
-_OUTSKIRTS_PROB, _OUTSKIRTS_M = 0.2, 3.0  # Where a room ends is uncertain, so what lies near it fits a little.
+_OUTSKIRTS_PROB, _OUTSKIRTS_M = 0.14, 3.0  # Where a room ends is uncertain, so what lies near it fits a little.
 _ALCOVE_PROB, _OWN_KIND_PROB = 0.9, (0.8, 0.98)  # The first fades as a place looks that surely like another room.
-_ASKED_ODDS = 2.5  # How much likelier a thing of the kind that was asked for is to be in the room than any place is.
+_ASKED_ODDS = 4.0  # How much likelier a thing of the kind that was asked for is to be in the room than any place is.
 _NAMED_ROOM_M = 5.0  # How far a named place that is a room extends, unless its walls come first.
 
 

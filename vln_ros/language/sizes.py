@@ -9,7 +9,7 @@ _SIGNS = dict.fromkeys(("big", "bigger", "biggest", "large", "larger", "largest"
 _SIGNS |= dict.fromkeys(("small", "smaller", "smallest", "little", "tiny"), -1)
 _PLAINLY_M2 = {1: 40.0, -1: 9.0}  # A room is big, or small, from this area on, with no other to compare it with.
 _ALIKE = 1.2  # Areas within this ratio of each other.
-_UNCOMPARED_PROB, _OUTDONE_PROB = 0.25, 0.05
+_UNCOMPARED_PROB, _OUTDONE_PROB = 0.17, 0.03
 
 
 def without_size(name: str) -> str:

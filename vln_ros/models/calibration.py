@@ -16,7 +16,7 @@ Cues = Mapping[str, Array]
 
 
 def calibrated(question: str, cues: Cues) -> Array:
-    """The log-odds of a kind of `room`, or of a thing after the map's `first` look or a `second`, close-up one."""
+    """The log-odds of a thing at the `first` look or a `second`, close-up one, of its `neighbour`, or of a `room`."""
     weights = _weights()[question]
     return np.asarray(weights["bias"] + sum(weights[name] * values for name, values in cues.items()))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, logsumexp
+from scipy.special import expit, logsumexp, softmax
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.plans.landmarks import CORRIDORS
@@ -16,6 +16,7 @@ _ONE_USE_M2, _LEAST_SHARE = 50.0, 0.01  # A much smaller room is all of one kind
 _BARE_SAY, _THROUGH_WALLS = 0.05, 0.03
 _HALF_KNOWN = 0.5  # So much looking says as much of a place as the prior does.
 _HEAD_START = 5.0  # So that a place of which nothing is known has the margin of a clear miss.
+_TELLING_SAY = 2.0  # So much looking at things that belong in one kind of room alone is most of what they can say.
 
 
 class Surroundings:
@@ -27,11 +28,17 @@ class Surroundings:
         say = evidence.say * (_BARE_SAY + evidence.fits.is_thing**2)
         keys = np.column_stack([evidence.positions[:, :2] // _CELL_M, evidence.rooms * (not graph.is_discrete)])
         cells, owners = np.unique(keys, axis=0, return_inverse=True)
-        pool = sparse.csr_matrix((say, (owners.ravel(), np.arange(len(say)))), (len(cells), len(say)))
+        members, shape = (owners.ravel(), np.arange(len(say))), (len(cells), len(say))
+        pool = sparse.csr_matrix((say, members), shape)
+        self._by_cell, self._kinds = sparse.csr_matrix((evidence.say, members), shape), evidence.fits.kinds
         self.say, self._rooms = pool @ np.ones(len(say)), cells[:, 2].astype(int)
         self._centres = pool @ evidence.positions[:, :2] / np.maximum(self.say, 1e-12)[:, None]
         self.sums = matcher.logit_scale * (pool @ evidence.features)
         self.overall = matcher.logit_scale * evidence.say @ evidence.features / max(evidence.say.sum(), 1e-12)
+
+    def telling(self, belongs: Array) -> Array:
+        """[C, T] how plainly each cell's things belong in some rooms, from the [M, T] chance that each kind does."""
+        return np.asarray(self._by_cell @ (self._kinds @ belongs**2) ** 2)
 
     def heard_at(self, points: Array, rooms: Array) -> sparse.csr_matrix:
         """[N, C] what each cell counts for at [N, 2] points in [N] rooms. Little is heard through a wall."""
@@ -67,26 +74,36 @@ class RoomEvidence:
         logits = np.where(matcher.kin(name).rival_rooms, self._usual_rooms, -np.inf)
         best = logits.argmax(axis=1)
         rivals = np.where(np.arange(logits.shape[1]) == best[:, None], -np.inf, self._usual_rooms)
-        cues = self._cues(logits.max(axis=1), rivals, (matcher.rooms @ self._surroundings.overall)[best], False)
+        overall = (matcher.rooms @ self._surroundings.overall)[best]
+        telling = self._telling(softmax(matcher.affinities, axis=1))[np.arange(len(best)), best]
+        cues = self._cues(logits.max(axis=1), rivals, overall, telling, False)
         return np.asarray(expit(calibrated("room", cues)))
 
     def cues(self, name: str) -> Cues:
         """A name's lead over other kinds of room, and how much better it fits here than in the rest of the building.
 
         A building has one style throughout, which makes all of a home look a little like a living room. A
-        corridor shows a little of every room that it leads to.
+        corridor shows a little of every room that it leads to. One washing machine tells a laundry room, though
+        it is lost in the mean of all that is stored there.
         """
-        kin = self._surroundings.matcher.kin(name)
+        matcher = self._surroundings.matcher
+        kin = matcher.kin(name)
         logits, rivals = self._logits(kin.room_names), self._usual_rooms[:, kin.rival_rooms]
         own, overall = logits.max(axis=1), (kin.room_names @ self._surroundings.overall)[logits.argmax(axis=1)]
-        return self._cues(own, rivals, overall, name.casefold().rpartition(" ")[2] in CORRIDORS)
+        elsewhere = logsumexp(matcher.affinities[:, kin.rival_rooms], axis=1)
+        telling = self._telling(expit(matcher.affinity(kin.room_names).max(axis=1) - elsewhere))
+        return self._cues(own, rivals, overall, telling, name.casefold().rpartition(" ")[2] in CORRIDORS)
 
-    def _cues(self, own: Array, rivals: Array, overall: Array, names_a_corridor: bool) -> Cues:
+    def _cues(self, own: Array, rivals: Array, overall: Array, telling: Array, names_a_corridor: bool) -> Cues:
         return {
             "margin": self._known * (own - logsumexp(rivals, axis=1) + _HEAD_START),
             "prominence": self._known * (own - overall),
+            "telling things": telling,
             "corridor": self._in_corridor * float(not names_a_corridor),
         }
+
+    def _telling(self, belongs: Array) -> Array:
+        return np.asarray(np.tanh(self._near @ self._surroundings.telling(belongs) / _TELLING_SAY))
 
     def _logits(self, texts: Array) -> Array:
         """[N, T] for [T, D] texts, averaged over what is round each point."""

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import logit
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import CloseUp
@@ -11,6 +12,8 @@ from vln_ros.models.matching import Fits, Matcher
 
 _USUAL_PX, _MOST_PX = 90.0, 224.0
 _ENOUGH_PX, _ONE_VIEW, _AT_ODDS = 40.0, 0.75, 6.0
+_BAREST_PROB = 0.01
+_SURFACE_HANDICAP = 4.0  # Every crop shows wall or floor, which says little against the thing in front of it.
 
 
 class SecondLook:
@@ -18,26 +21,32 @@ class SecondLook:
 
     def __init__(self, matcher: Matcher, close_up: CloseUp) -> None:
         self._crops = crops = close_up.crops
-        wholes, centres = np.array([each.whole for each in crops]), np.array([each.centre for each in crops])
-        self._fits = Fits(matcher, np.vstack([wholes.mean(axis=0), wholes, centres]))
+        features = np.array([(each.whole, each.centre) for each in crops])
+        # The first row of each is the mean over the crops.
+        self._wholes, self._centres = (Fits(matcher, np.vstack([f.mean(axis=0), f])) for f in features.swapaxes(0, 1))
         self._size_px = max(each.size_px for each in crops)
 
     def cues(self, phrase: str) -> Cues:
-        """A margin says more where the thing has more pixels. The crops and their centres may disagree about it."""
-        margins, detail = self._fits.margin(phrase), np.log(np.clip(self._size_px, 1, _MOST_PX) / _USUAL_PX)
+        """A margin says more where the thing has more pixels. The crops and their centres may disagree about it.
+
+        An empty corridor fits "elevator" or "exit" nearly as well as anything else does, so bareness counts by itself.
+        """
+        margins, of_centres = self._wholes.margin(phrase, _SURFACE_HANDICAP), self._centres.margin(phrase)
+        detail = np.log(np.clip(self._size_px, 1, _MOST_PX) / _USUAL_PX)
         return {
             "margin": margins[0],
-            "centre": margins[-len(self._crops) :].mean(),
+            "centre": of_centres[0],
+            "bare": -logit(self._centres.is_thing[0].clip(_BAREST_PROB, 0.5)),
             "detail": detail,
             "margin by detail": margins[0] * detail,
             "cut off": np.asarray(1 - self._crops[0].shown),
             "one view": np.asarray(float(len(self._crops) == 1)),
-            "disagreement": margins[1:].std(),
+            "disagreement": np.append(margins[1:], of_centres[1:]).std(),
         }
 
     def has_colour(self, colour: str) -> Array:
         """Log-odds, from the centres alone."""
-        return np.asarray(self._fits.has_colour(colour)[-len(self._crops) :].mean())
+        return np.asarray(self._centres.has_colour(colour)[1:].mean())
 
     def doubt(self, phrase: str) -> float:
         """From 0 to 1. It is high for a thing that showed small, in part or from one side, or that looks ambiguous."""
