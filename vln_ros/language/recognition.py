@@ -18,7 +18,7 @@ from vln_ros.models.second_look import SecondLook
 from vln_ros.models.vocabulary import COLOURS
 
 _ATTRIBUTE_LOG_ODDS = 0.8  # The most that "wooden" or "long" takes from "table", or adds. The model is poor at those.
-_WORTH_EXAMINING_LOG_ODDS = -2.7
+_WORTH_EXAMINING_LOG_ODDS = -3.5
 _AT_ODDS = 2.5  # A close-up that takes so many log-odds from the first look leaves much doubt which is right.
 _EVEN_ODDS_DOUBT = 0.4  # Of a thing that is level with its rivals, however well it has been seen.
 _COLOUR_SHARPNESS = 2.0

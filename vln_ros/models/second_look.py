@@ -33,12 +33,13 @@ class SecondLook:
         """
         margins, of_centres = self._wholes.margin(phrase, _SURFACE_HANDICAP), self._centres.margin(phrase)
         detail = np.log(np.clip(self._size_px, 1, _MOST_PX) / _USUAL_PX)
+        # Fitted apart, the whole crop would get most of the weight: generated things stand alone, and real ones do not.
+        margin = (margins[0] + of_centres[0]) / 2
         return {
-            "margin": margins[0],
-            "centre": of_centres[0],
+            "margin": margin,
             "bare": -logit(self._centres.is_thing[0].clip(_BAREST_PROB, 0.5)),
             "detail": detail,
-            "margin by detail": margins[0] * detail,
+            "margin by detail": margin * detail,
             "cut off": np.asarray(1 - self._crops[0].shown),
             "one view": np.asarray(float(len(self._crops) == 1)),
             "disagreement": np.append(margins[1:], of_centres[1:]).std(),
