@@ -185,7 +185,7 @@ def test_the_way_to_a_goal_may_follow_it(text, plan):
     Go to the water cooler at the far end of the corridor, not the near one.
         => go to the last water cooler in the corridor
     Don't stop at the first bed; go on to the next one. => go to the 2nd bed
-    Pass the foot of the first bed and stop beside the second. => pass the 1st bed; go to the 2nd bed
+    Pass the foot of the first bed and stop beside the second. => go to the 2nd bed
     Walk towards the window until you are next to the last bed. => head towards the window; go to the last bed
 """)
 def test_one_thing_is_told_from_its_like(text, plan):

@@ -63,7 +63,7 @@ _COUNTED_WAYS = either(f"@{each}s" for each in {*WAYS_THROUGH, *CORRIDORS, "room
 _A_COUNT = f"(?<! the | those | these | between) {_SEVERAL} [more] [@]* {_COUNTED_WAYS}"
 _ALL_THE_WAY = f"to (the | its) [very | far | other]* (end | bottom) {END}"
 _BEYOND_A_PLAN = (
-    "(second | third | the next) (to | from) [the] last | last but one",
+    "(second | third | the next) (to | from) [the] last | last but one | the (room | one) next door",
     f"# [to | into] the room (next to | beside | opposite | across from | after | before) {THING} {END}",
     f"the middle (?! of | {WAY}) [~] (@ | one) ((?! #) _)* $",
     f"#stop halfway {END} | #go halfway (down | along | up) the {CORRIDOR} [and #stop] {END}",
@@ -94,6 +94,8 @@ def _in_clauses(words: Sequence[Word], subgoals: Sequence[Subgoal]) -> Iterator[
     for span in pairwise(sorted({0, len(words), *(edge for each in subgoals for edge in each.span)})):
         clause, read = words[slice(*span)], [each for each in subgoals if each.span == span]
         said = rewrite(clause, [_OTHER_SENSES, _SCENERY])
+        if not read and search(f"(past | #pass) ...4 {COUNT} @", clause):  # The next step counts it.
+            continue
         asked, ruled_out = (found.before, found.after) if (found := search(_RULING_OUT, said)) else (said, [])
         if _is_told_only_by_a_rival(asked, ruled_out, read, is_alone=len(subgoals) == 1):
             yield clause, advice.WHICH

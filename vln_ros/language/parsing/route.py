@@ -19,10 +19,12 @@ from vln_ros.language.parsing.wording.patterns import either, rewrite, say
 from vln_ros.language.parsing.wording.phrases import (
     AMOUNT,
     BREAK,
+    CORRIDOR,
     COUNTS,
     ENCLOSURE,
     END,
     EVERYWHERE,
+    GO,
     MARK,
     NAME,
     ON_A_SIDE,
@@ -54,13 +56,18 @@ _NEXT_STOP = (
     " | [,] [and] (then | finally | lastly) [finally] (?= [the] @))"
 )
 _NEXT_PASSED = f"([,] (and [then] | then) | , (?= {THING} [, {THING}]* [,] and the @)) (?= the @)"
-_SHORT_OF_IT = f"((away | short) [(from | of) it] | (from | before | in front of) it) {BREAK}"
+_SHORT_OF_IT = f"(away | short | ([away] from | before | in front of) (it | them)) {BREAK}"
+_AND = f"({MARK} | and | but | then)+"
+_BOUND_FOR = f"({_VISIT} | #approach | {GO} towards?)"
+_SOONER = f"{_AND} <{_WAITING} [~]* {THING}> before you (get there | (get to | reach) (it | them)) {BREAK}"
+_THEN_AT = f"<(?= the) (?! the [@]* {CORRIDOR}) {THING}> <{_AND} ({_WAITING} [~]* | [{GO}] to) the {NAME}>"
+_CLOSE_TO = "(next to | beside | by | near | under | underneath | beneath | below | behind | opposite | in front of)"
 _THEN_WITHIN = f"({MARK} | and | then)+ (#find | #stop | #wait) [~]* {NAME} (in there | inside [it]) {END}"
 _SPELLED_OUT = (
     say("$1", f"<{MARK}> ,"),
     say("$1 then", f"<@> ([first] [,] {_AFTERWARDS} | first [,] and) [,] (?= the @)"),
     say("#go to", "^ first (?= the @)"),
-    say("$1", f"<@> right {_ONWARD_TO}"),
+    say("$1", f"<@> right {_ONWARD_TO}", f"<@ | corner> , (?= to the {SIDE} of)"),
     say("$1 , #go $2", f"<@ [{ON_A_SIDE}]> [,] [and] <{_MEANWHILE}+> {_ONWARD_TO}"),
     say("", "from t?here"),
     say("$1 , #go", "<@> (, | and)+ (?= (down | up | along | across | out [of | through]) the [~] @)"),
@@ -69,7 +76,7 @@ _SPELLED_OUT = (
     say("$1 , #go", f"<@ ((?! # | {MARK} | and | then | that | which | leading) ~)+> [to #go] (?= into [~] @)"),
     *(say(f"$1 the {nth} $2", f"<past | #pass> {count} <{NAME}> (?! ... @)") for nth, count in COUNTS),
     say("$1 with", "<@> (that | which) (has | have) [got]"),
-    say("", "(until | till) the (@)+ ends"),
+    say("", "(until | till) the (@)+ ends", f"on its @own (?= {_CLOSE_TO} | in)"),
     say("#go backwards", "#reverse"),
     say("$1 at the $2 @door", f"<{_WAITING}> [just | right] {_BEFORE_A_ROOM} the <[@]* {ROOM}> (?! @)"),
     say(
@@ -81,7 +88,14 @@ _SPELLED_OUT = (
     say("$1 $2", f"<inside> the {_OPENING} (of | to) <the [@]* {ROOM}> (?! @)"),
     say("$1", f"<{_VISIT}> both"),
     say("$1", f"<@> [,] any ({NAME} | one) [will do] {BREAK}"),
-    say("#stop $2 from $1", f"({_VISIT} | #approach) <{THING}> [,] (and | but) #stop [~] <{AMOUNT}> {_SHORT_OF_IT}"),
+    say("#stop $2 from $1", f"{_BOUND_FOR} <{THING}> {_AND} #stop [~] <{AMOUNT}> {_SHORT_OF_IT}"),
+    say("#go towards $1 , $2 , not in $1", f"{_BOUND_FOR} <the [@]* {ROOM}> {_SOONER}"),
+    say("#go towards $1 , $2", f"{_BOUND_FOR} <{THING}> {_SOONER}"),
+    # "It" is the last landmark, which tells the next from its like.
+    say("$1 $2 $3 $1", f"{_THEN_AT} [just | right | directly] <{_CLOSE_TO}> (it | them) {BREAK}"),
+    say("$1 $2 near $1", f"{_THEN_AT} just (before | after | beyond | past) (it | them) {BREAK}"),
+    say("$1", f"<(#enter | into) ...6> {_AND} {_WAITING} [~] inside the {_OPENING} {END}"),
+    say("$1", f"<@ [~]> on the ((opposite | far | back) wall {BREAK} | wall (?= {_CLOSE_TO} the))"),
     say("$1 into", f"<#go | #head> to (?! ...3 {either(lexicon.FIXTURES)} {BREAK}) (?= {THING} {_THEN_WITHIN})"),
     # Each thing in a list is passed in its turn.
     *[say("$1 $2 , then #go past", f"<past | #pass> <{THING} [{ON_A_SIDE}]> {_NEXT_PASSED}")] * _LONGEST_LIST,
@@ -187,6 +201,10 @@ def _only_says_where(step: _Step, then: _Step | None) -> bool:
     subgoal = step.subgoal
     if step.phrase in PREMISES and then is not None:  # "Enter the house" names nothing that the robot could look for.
         return not (subgoal.turn_rad or subgoal.then_rad) and step.says({"enter", "into", "inside"})
+    if then and lexicon.singular(step.phrase) == then.phrase and then.subgoal.ordinal > max(subgoal.ordinal, 1):
+        # In "pass the first bed and stop at the second", the bed that is passed is one of those that are counted.
+        is_in_line = subgoal.ordinal >= 0 and subgoal.side in (0, then.subgoal.side)
+        return is_in_line and step.says({"past", "pass"}) and not (subgoal.turn_rad or subgoal.then_rad)
     is_plain = subgoal.action is Action.PASS and not (subgoal.turn_rad or subgoal.side or subgoal.ordinal)
     is_along = bool(is_plain and subgoal.landmark and subgoal.landmark.phrase in CORRIDORS and not subgoal.distance_m)
     return is_along and then is not None and then.subgoal.turn_rad is None and way_of(then.subgoal) is not None

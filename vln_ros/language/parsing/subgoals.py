@@ -27,6 +27,7 @@ _ENCLOSING = re.compile(r"(?<!\S)(into|inside( of)?|within|in|enter(ing)?|exit(i
 _WHICH_SIDE = re.compile(r"\b(?:the|far|first|second|third|last) (left|right)$")
 _COUNTED = DOORS | JUNCTIONS | {"opening", "turning"}
 _GOING_BY = words.split("past pass passing passed")
+_ARRIVING = words.STOPPING - {"end"} | {"until", "till"}
 _HOLDERS = words.split(
     "doorways window windows wall floor ceiling mirror picture frame pot vase bowl box basket tray case holder rack "
     "shelf cabinet cupboard drawer dresser circle line"
@@ -121,7 +122,7 @@ def _leading_to(mention: Mention, subgoal: Subgoal, before: list[str]) -> Subgoa
     if mention.tail[:2] == ["behind", "you"]:
         return replace(subgoal, turn_rad=math.pi)
     turns_at = [index for index, word in enumerate(before) if word in ("at", "after", "before", "when", "once")]
-    if turns_at and read_turn_rad(before[: turns_at[-1]], True) and not lead & words.STOPPING - {"end"}:
+    if turns_at and read_turn_rad(before[: turns_at[-1]], True) and not lead & _ARRIVING:
         action = Action.PASS if "after" in lead else subgoal.action
         return replace(subgoal, action=action, turn_rad=None, then_rad=subgoal.turn_rad)
     return subgoal

@@ -6,7 +6,17 @@ from itertools import pairwise
 from vln_ros.core.plans.json_form import MAX_DISTANCE_M, MAX_TURN_DEGREES
 from vln_ros.language.parsing.speech import advice
 from vln_ros.language.parsing.wording.patterns import either, search
-from vln_ros.language.parsing.wording.phrases import AMOUNT, BREAK, ENCLOSURE, NUMBER, ORDINAL, SIDE, THING, WAY
+from vln_ros.language.parsing.wording.phrases import (
+    AMOUNT,
+    BREAK,
+    ENCLOSURE,
+    LINING_UP,
+    NUMBER,
+    ORDINAL,
+    SIDE,
+    THING,
+    WAY,
+)
 from vln_ros.language.parsing.wording.quantities import NUMBERS
 from vln_ros.language.parsing.wording.text import Word
 
@@ -49,6 +59,7 @@ _LIMITS = {
         rf"(at | by | until | before | after) (noon | midnight) | (at | by) \d+ {BREAK}",
     ),
     advice.UNKNOWN: ("(?<! with | has) (?! @) (no | never)", "^ [~]* diagonally (?! ... @)"),
+    advice.FACING: (LINING_UP,),
     advice.NOWHERE: ("to the @previous",),
     advice.WHICH: ("@ (that | which) (is | are) not @", "any (@)+ (except | other than | apart from)"),
     advice.SPEED: (f"{NUMBER} (m/s | km/h | mph | kph | %) | m per _",),

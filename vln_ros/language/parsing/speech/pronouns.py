@@ -31,6 +31,7 @@ _THE_ONE = (
     f"(?<! is | be | not | than) the [{either(ATTRIBUTES)} | {ORDINAL} | {SIDE} | other | next | far]* <ones?> (?! of)"
     f" ((?! @ | you | i | {AUXILIARY}) | (?= i (want | need | mean) {BE} {LOCATING}))"
 )
+_SOME_HAVE = f"<of the {NAME}> (has | have) {THING}"
 _PREDICATE = (
     r"(has | have | was | were | will | keeps | needs | (is | are) (?= [not | very | too | so | \w+ly]* @))"
     f" ((?! {LOCATING}) _)*"
@@ -46,7 +47,7 @@ def with_nouns(words: Sequence[Word]) -> list[Word]:
     )
     while found := search(_THE_ONE, rest):
         done += found.before
-        is_apposed = search("# ... @ ((?! # | and | then) ~)* $", done[-_RECENT:])
+        is_apposed = search("(# | where is) ... @ ((?! # | and | then) ~)* $", done[-_RECENT:])
         name = [] if is_apposed else _subject(done[-_RECENT:])
         done += [*found[0][:-1], *(standing_for(found[1], each) for each in name)] if name else found[0]
         rest = found.after
@@ -55,7 +56,7 @@ def with_nouns(words: Sequence[Word]) -> list[Word]:
 
 def _subject(words: Sequence[Word]) -> list[str]:
     """The last noun that does not just place another, in the singular: "bin in the lab", of "two bins in the lab"."""
-    subjects = rewrite(words, [say("$1", f"<@> [is | are] ({LOCATING} [to | of | from] {THING})+")])
+    subjects = rewrite(words, [say("$1", f"<@> [is | are] ({LOCATING} [to | of | from] {THING})+", _SOME_HAVE)])
     noun = next((word for word in reversed(subjects) if word.role is Role.NAME and word.text.isalpha()), None)
     if noun is None or noun.literal:
         return []
@@ -87,7 +88,7 @@ def with_antecedent(part: Part, before: list[Part]) -> Part:
         f"<{NAME}>",
     ]
     found = search(named, last.words)
-    thing = rewrite(found[1], [say("", _PREDICATE, "is | are | . | ! | ?")]) if found else []
+    thing = rewrite(found[1], [say("", f"is out of {NAME}", _PREDICATE, "is | are | . | ! | ?")]) if found else []
     if last.act in (Act.QUESTION, Act.STATE, Act.NEED):
         before[index] = replace(last, act=Act.REMARK, advice="")
     link = [standing_for(pronoun[0], "to")] * (pronoun[0][0].text in ("there", "in", "inside"))

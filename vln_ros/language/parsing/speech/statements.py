@@ -28,6 +28,7 @@ _COMMANDS = Act.DRIVE, Act.UNSUPPORTED, Act.STOP
 _POINTS_BACK = (
     "^ (?! do | never | #ignore | #skip) [~]* (it | them | there | that | (in | inside) (?! the | front | @))"
 )
+_FROM_THERE = "^ (#turn | #continue | # back | next | after | once | when) | it | there"
 _CARRIES_ON = "^ [~]* (#continue | #keep | #ignore | #skip | #pass | past | not)"
 
 
@@ -61,7 +62,7 @@ def _tells_the_way(goal: Part, way: Sequence[Part], last: Part) -> bool:
         return False
     if search(f"^ you ...2 (see | find | reach) it {END}", last.words):
         return True
-    starts_there = search("^ (#turn | after | once | when) | it | there", way[0].words)
+    starts_there = search(_FROM_THERE, way[0].words) or search("^ (#enter | # into)", goal.words)
     ends_somewhere = search((*forms.ENDING, "^ (#leave | #exit) | out"), way[-1].words) or any(map(_names_a_goal, way))
     return len(way) > 1 and not starts_there and not ends_somewhere
 

@@ -1,16 +1,19 @@
 """Rules for a thing that is told by where it lies from the robot: "with the door behind you", "when it is ahead"."""
 
 from vln_ros.language.parsing.wording.patterns import say
-from vln_ros.language.parsing.wording.phrases import GO, MARK, ON_A_SIDE, THING
+from vln_ros.language.parsing.wording.phrases import GO, LINING_UP, MARK, ON_A_SIDE, THING
 
 _WHEN = "<when | once | after | as soon as | (?<! turn | around | left | right) (until | till)>"
 _IS = "(is | are) [just | right | directly | straight | well]"
 _IN_VIEW = f"(<{ON_A_SIDE}> | (in front of | ahead of | beside | next to | level with) you | ahead)"
+_A_POSE = f"{THING} ({ON_A_SIDE} | behind you | ahead [of you] | in front of you)"
 
 BEARINGS = (
     # How the robot stands at the outset is no step.
     say("with $1 behind you", f"with your back to <{THING}>"),
+    say("$1", f"<^ [,]> with {_A_POSE} (and {_A_POSE})+ ,"),
     say("$1", f"<^ [,]> (with {THING} {ON_A_SIDE} [,] | facing {THING} (, | (?= #)))"),
+    say("", f"{LINING_UP} ({MARK} | and | then)+ (?= ({GO} to | #find) the @)"),
     say("#turn around", f"turn your back (on | to) {THING}"),
     say("#turn around , $1", f"<{GO} through the (door | doorway)> behind you"),
     # Where it comes to lie tells how far to go.

@@ -30,6 +30,8 @@ FREE_CHOICES = (
     say("the nearest $1", f"an? <_ [_]> [,] whichever [one] is [the] {_NEARER} {BREAK}"),
     say("the one", f"whichever (is | are) (?= {_COMPARED} [to | from] the)"),
     say("the $1", f"(whichever | whatever) [of the [two]] <_ [_]> (is | are) (?= {_COMPARED})"),
+    say("the $2 $1", rf"the <_> (marked | labell?ed) (?! \d\S*) <\w\w+> {BREAK}"),
+    say("there is", f"^ (the | an?) _ (needs | wants) (?= the ...8 {MARK} ...6 it {END})"),
     say("find a $1", f"^ any <_ [_]> will do {END}"),
     say("$1 not", "<_> (as opposed to | (except | other than | apart from) [for] (?= the ones? _ the))"),
     say("$1 not near the $2", f"<_> {_LACKING} <_ [_]> ((?! {MARK} | and | then) _ [of | to] it | {BREAK})"),

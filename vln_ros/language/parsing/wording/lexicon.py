@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from lemminflect import getAllInflections, getAllLemmas
 from spellchecker import SpellChecker
 
-from vln_ros.core.plans.landmarks import is_room
+from vln_ros.core.plans.landmarks import JUNCTIONS, is_room
 from vln_ros.language.needs.amenities import AMENITIES
 from vln_ros.language.parsing import words
 
@@ -78,7 +78,7 @@ def may_be_a_noun(word: str) -> bool:
     kinds, verb = parts_of_speech(word), verb_of(word)
     is_past = verb not in ("", word) and not word.endswith(("s", "ing"))
     is_other = word in CLOSED or verb in words.SETTING_OFF or ("NOUN" not in kinds and (is_past or "ADV" in kinds))
-    return is_noun_for_sure(word) or word in FIXTURES or not is_other
+    return is_noun_for_sure(word) or word in FIXTURES or word in JUNCTIONS or not is_other
 
 
 def singular(word: str) -> str:

@@ -86,7 +86,7 @@ POLITENESS = (
         "find $1",
         f"(i | we) (can | could) not [seem to] (find | see | locate | spot) <_ ...12> [anywhere] [{MARK}] [so]"
         f" ((can | could | would) you [please] [help [me | us] [look] | try | look | have a (look | go)]"
-        f" | [please] help [me | us]) {END}",
+        f" | [please] help [me | us]) ({END} | (?= . | ? | !))",
     ),
     say("$1 do you see", f"{_OPENING} ([do] you know | [you] see) (?= (the | that) ...8 ?)"),
     say("do you $1", "can you <see | hear | smell | recognise | recognize> (?! if | whether)"),
@@ -179,5 +179,5 @@ POLITENESS = (
         f" (are there | arrive | get there | (find | reach) it | are done) {BREAK}",
         f"(await [further | my] (instructions | orders) | (sit | hang) tight | call it a day) {BREAK}",
     ),
-    say("", f"(?<! wait | look | search | come) for (me | us) {BREAK}"),
+    say("", f"(?<! wait | look | search | come) for (me | us) {BREAK}", f"and no (further | farther) {END}"),
 )

@@ -70,7 +70,7 @@ _SEEKING = (
     ),
 )
 _DRIVING = (
-    say("$1 go to", f"<^ | {MARK}> (off | over | [lead] on | onwards? | race you) to (?= the)"),
+    say("$1 go to", f"<^ | {MARK}> (off | over | [lead] on | onwards? | race you) to (?= the | an?)"),
     say("$1 go", f"{_OPENING} {MANNERS} (?= {_ONWARD} | on | {_INWARD} | {AMOUNT})"),
     say("$1 go", "<please> (going | heading | driving | moving | coming | popping | nipping | rolling)"),
     say(
@@ -144,11 +144,10 @@ _WITHDRAWING = (
 _PREPOSITIONS = (
     say("$1", "(?<! go | head | come | move | drive | walk | get) (over | down | back) <in | at | by> (?= the | an?)"),
     say("along", "(?<! at | to | of) the [whole | entire | full] length of | parallel (to | with) | in line with"),
-    say("before", "short of (?= the)"),
+    say("before", "short of (?= the | it | them)"),
     say("into", "onto"),
     say("near", "[just] (round | around) the corner from"),
     say("next to", "(level | even) with (?= the) | next door to"),
-    say("the next room", "the room next door"),
     say("not", "nowhere (?= near | close)"),
     say("opposite", "across the _ from"),
     say("to", "as far as (?= the)"),
@@ -171,9 +170,10 @@ TURNING = (
     say(", then take", f"followed by (?= the {COUNT} ({SIDE} | _ {ON_A_SIDE}))"),
     say(
         "$2 the second $1",
-        f"(skip | ignore | pass | [{GO}] past | do not (take | stop at)) (the first | one) <_ [_] [{ON_A_SIDE}]>"
+        f"(skip | ignore | pass | [{GO}] past | do not (take | stop at)) (the first | one)"
+        f" <_ [_] [{ON_A_SIDE} (?! ...8 {ON_A_SIDE})]>"
         f" ({MARK} | and | but)+ [then] <(stop | wait) at | {GO} (to | through | into) | take | enter>"
-        f" the (next [one] | one after) {BREAK}",
+        f" the (next [one] | one after) ({BREAK} | (?= {ON_A_SIDE}))",
     ),
     say("take the first $1", f"(turn | go) <{SIDE}> (at the first (opportunity | chance) | as soon as you can)"),
     say("take the first $1", f"until you can (turn | go) <{SIDE}> [{MARK} | and | then]* (turn {SIDE} | do so)"),
@@ -188,7 +188,7 @@ TURNING = (
     say("turn $1", f"(turn | {GO} (around | round)) the corner (to | on) (the | your) <{SIDE}>"),
     say("$1", f"<{SIDE}> hand", "<degrees> (angle | position | direction)"),
     say("$1 slight $2", f"<an? | another> (small | little | gentle | wide) <{SIDE}>"),
-    say("", f"(quick | immediate | extreme) (?= [hard | sharp] {SIDE})"),
+    say("", f"(quick | immediate | extreme) (?= [hard | sharp] {SIDE}) | immediately (?= {SIDE} {BREAK})"),
     say("turn $1", "(do | make | perform | execute) [an?] <_ degrees> [turn | spin | rotation]"),
     say(
         "turn around",
@@ -196,7 +196,10 @@ TURNING = (
         "(turn [to face] | face | look) [in] the (other | opposite) (way | direction)",
         "(look | face) (behind you | backwards?) | turn (halfway | half way) around",
     ),
-    say("turn 360 degrees", f"turn (all the way around | [around] (in a circle | once)) | look around {BREAK}"),
+    say(
+        "turn 360 degrees",
+        f"turn (all the way around | [around] (in a circle | once (?! you | the))) | look around {BREAK}",
+    ),
     say("turn 720 degrees", "turn [around] (twice | two times | 2 times)"),
     say("turn $1 , turn $1", f"turn <{SIDE}> (twice | two times | 2 times)"),
     say("turn $1", f"(look | face) [to] [the | your] <{SIDE}> {BREAK}"),

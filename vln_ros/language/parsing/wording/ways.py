@@ -13,6 +13,7 @@ from vln_ros.language.parsing.wording.phrases import (
     COUNT,
     COUNTS,
     ENCLOSURE,
+    END,
     FORKS,
     GO,
     MARK,
@@ -32,6 +33,7 @@ _FAR_END = f"(the | its) [very | far | other | opposite]* (end | (bottom | top) 
 _AT_THE_END = f"[right] at {_FAR_END} (of {_THE_CORRIDOR} | (?! of | @))"
 _A_ROOM = f"(?! {CORRIDOR}) {ROOM}"
 _A_SHOWN_ROOM = f"the ({COUNT} (?! floor) [@]* {_A_ROOM} [{ON_A_SIDE}] | [@]* {_A_ROOM} {_AT_THE_END})"
+_BY_ANOTHER = f"the [@]* {_A_ROOM} (next to | beside | off | opposite | across from) the [@]* {_A_ROOM}"
 _TAKING = f"(take | enter | {GO} (through | into | in))"
 _ENTERING = f"(#enter | ({GO} | #turn | #stop | #wait) [over | straight] (to | into | in | inside) | #find)"
 _FAR = "(far | end | opposite)"
@@ -53,6 +55,7 @@ _PLAIN_NAMES = (
     # A corridor is followed, whatever it is called and however it bends.
     say("$1 @corridor", f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway | landing) (?! @)"),
     say("#follow", f"#take (?= {_THE_CORRIDOR} (to (?! (the | your) {SIDE}) | past | towards? | until | all the way))"),
+    say("#follow", f"(#stay | #remain) (on | in) (?= {_THE_CORRIDOR} (until | till | to | past))"),
     say("$1 $2", f"<{_ALONG_THE}> {_BUILT}+ <{CORRIDOR}>"),
     say("#turn $2 , #go down $1", f"{GO} (down | along | up) <the {CORRIDOR}> (on | to) (the | your) {_THAT_SIDE}"),
     say("#turn $1 , #go down the $2", f"{GO} (down | along | up) the <{SIDE}> <{CORRIDOR}>"),
@@ -72,6 +75,8 @@ _PLAIN_NAMES = (
     say("$1", f"<{_DOOR}> [straight | directly | right] {_AHEAD} (?= at {_FAR_END})"),
     say("$1 $2", f"<the> {_BUILT}+ <{_DOOR}> (?= {ON_A_SIDE} | at {_FAR_END})"),
     say("at the $1 @door", f"outside [of] the <[{COUNT}]> (room (?= {ON_A_SIDE}) | [@]* {_A_ROOM} (?= {_AT_THE_END}))"),
+    say("$1 at the $2 @door", f"<#stop | #wait | #stand | #park> [~] outside [of] the <{COUNT}> [@]* {_A_ROOM} (?! @)"),
+    say("past", f"(over | across) (?= the {_JUNCTION})"),
     say("into the next", f"(?<! left | right) into the first (?= room (?! @ | {ON_A_SIDE}))"),
     say(
         "#go straight",
@@ -99,7 +104,8 @@ _ENDS = (
         f"to the (far | other | opposite) (end | side) of (the | this) room {_GOES_ON}",
     ),
     say(f"$1 into $2 , then #go straight to {_THE_END}", f"<{GO}> to the far end of <the [@]* {_A_ROOM}> {_GOES_ON}"),
-    # What is in a room that the walls show is sought once the robot is in there.
+    # What is in a room that the walls or another room tell is sought once the robot is in there.
+    say("#go to $2 , #stop at $1", f"({GO} to | #find | (#stop | #wait) [~]*) <{THING}> in <{_BY_ANOTHER}> {BREAK}"),
     say("#enter $2 , then $1", f"<# [~]* {THING}> in <{_A_SHOWN_ROOM}> {BREAK}"),
     say("the last $1 $2 $3", f"the <[@]* {_DOOR} | room> <[{ON_A_SIDE}]> {_AT_THE_END} <[[,] {ON_A_SIDE}]>"),
     say("the last $1", f"the [very | far] end <{_DOOR} | room>", f"the <{_DOOR}> where (it | {_THE_CORRIDOR}) ends"),
@@ -138,6 +144,7 @@ _TURNINGS = (
     say(
         "$1 , then",
         f"<@> (, | and)+ (?= at {THING} [,] (#turn | #go | #take | #bear | #keep) [a] {SIDE})",
+        f"<#turn around> (?= (once | when | after) you ...6 @ [,] {_TURN})",
         f"<{_TURN} | #turn around | u-turn> (, | and)+ (?= ((once | when | after) you | at the) ...6 @ [,] {_TURN})",
     ),
     say("$1 , then $3 $2", f"<@> [,] and [just] <(after | before) {THING}> [,] <{_TURN}>"),
@@ -203,6 +210,7 @@ _THEN = "(, | . | and | then)+"
 _A_ROUTE = f"({_TURN} | {GO} (?! [back] to) | #follow)"
 _A_CERTAIN_DOOR = f"the ({COUNT} {_DOOR} | {_DOOR} ({ON_A_SIDE} | next to | beside | by))"
 _THIS_ROOM = "[of] (here | (the | this) room)"
+_NEXT_ROOM = "the (next room | (room | one) next door) (?! @ | on | to)"
 _LEAVING = (
     # To leave what cannot be carried is to move away from it. To leave a parcel is a chore.
     say("$1", f"<#leave [~] [@]* {ENCLOSURE}> behind [you] {BREAK}"),
@@ -228,6 +236,13 @@ _LEAVING = (
     ),
     say("#leave the @room ,", f"(once | when | after | as) you (are out\\w* | {_OUT}) [{_THIS_ROOM}] [,] (?= #)"),
     say("#leave the @room", f"{GO} out ([of] the {_DOOR} | (into | to) the {CORRIDOR}) {BREAK}"),
+    # The next room is behind the next door of a corridor, or else beyond this room's own.
+    say(
+        "$1 #go through the first @door",
+        f"<({_OUT} ...6 {_ASIDE} | (down | along | follow) {_THE_CORRIDOR}) {_THEN}> {_ENTERING} {_NEXT_ROOM}",
+    ),
+    say("#leave the @room , $1", f"^ {_ENTERING} {_NEXT_ROOM} {_THEN} <#>", f"^ <# [~]* {THING}> in {_NEXT_ROOM}"),
+    say("the next @room", f"the room next door {END}"),
     say("$1 #leave the @room", f"<^ [, | please | now | hello]*> (exit | leave) (?= [, | and | then]* {_TURN})"),
 )
 
