@@ -14,7 +14,7 @@ bool is_in_room     # Whether its landmark is said to be in a certain room.
 float64 groundedness      # From 0 to 1, how well anything that has been seen fits it.
 float32[] instances       # From 0 to 1, the relevance of each instance as its target, or as a thing in its room.
 float32[] last_resort     # The same if the search has found all that there is to find.
-float32[] doubts          # From 0 to 1, how far a better view of each instance may change that.
+float32[] uncertainties   # From 0 to 1, how far a better view of each instance may change that.
 bool[] is_pending         # Whether each awaits a close-up that has been asked for.
 float32[] nodes           # From 0 to 1, whether each node lies in its room, or between its two landmarks.
 float32[] in_its_room     # From 0 to 1, whether each lies in the room that holds its thing, as said or as usual.

@@ -149,7 +149,7 @@ def test_a_close_up_bears_out_a_match_or_overturns_it():
 def test_a_close_up_that_contradicts_the_map_leaves_the_thing_in_doubt():
     seen = on_a_floor([({"piano": 1}, 2, 0)])
     right, wrong = (examined("go to the piano", seen, name) for name in ("piano", "forklift"))
-    assert right.doubts[0] < 0.1 < 0.9 < wrong.doubts[0]
+    assert right.uncertainties[0] < 0.1 < 0.9 < wrong.uncertainties[0]
 
 
 def test_only_possible_matches_are_examined_the_near_ones_first_and_the_parts_of_one_together():
@@ -163,21 +163,21 @@ def test_only_possible_matches_are_examined_the_near_ones_first_and_the_parts_of
 @pytest.mark.parametrize("worse", [{"support": 0.3}, {"uncertainty": 0.7}, {"viewpoints": np.array([[9.0, 0, 1]])}])
 def test_a_thing_that_was_seen_badly_is_in_doubt(worse):
     good, bad = (on_a_floor([({"sofa": 1}, 2, 0)], **changes) for changes in ({}, worse))
-    assert state_of("go to the sofa", good).subgoals[0].doubts[0] < 0.1
-    assert state_of("go to the sofa", bad).subgoals[0].doubts[0] > 0.5
-    assert not state_of("go to the sofa", bad, uncertainty_weight=0.0).subgoals[0].doubts.any()
+    assert state_of("go to the sofa", good).subgoals[0].uncertainties[0] < 0.1
+    assert state_of("go to the sofa", bad).subgoals[0].uncertainties[0] > 0.5
+    assert not state_of("go to the sofa", bad, uncertainty_weight=0.0).subgoals[0].uncertainties.any()
 
 
 def test_so_is_one_that_is_level_with_a_rival():
     scores = state_of("go to the piano", on_a_floor([({"piano": 1, "forklift": 1.45}, 2, 0)])).subgoals[0]
     assert PLAUSIBLE < scores.instances[0] < 0.7
-    assert scores.doubts[0] > 0.3
+    assert scores.uncertainties[0] > 0.3
 
 
 def test_so_is_one_whose_close_up_is_small_or_from_one_side():
     seen = on_a_floor([({"sofa": 1}, 2, 0)])
     good, lone, small = (examined("go to the sofa", seen, "sofa", *crops) for crops in [(120, 2), (120, 1), (15, 2)])
-    assert good.doubts[0] < 0.1 < lone.doubts[0] < 0.5 < small.doubts[0]
+    assert good.uncertainties[0] < 0.1 < lone.uncertainties[0] < 0.5 < small.uncertainties[0]
 
 
 @pytest.mark.parametrize(("colour", "fits"), [("red", [True, False]), ("gray", [False, True]), ("blue", [False] * 2)])

@@ -169,7 +169,7 @@ def test_a_sure_thing_is_worth_a_look_while_what_is_round_it_is_unseen(where):
     things = [({"desk": 1}, 2, 3), ({"office": 1}, 1, 2), *BEDS[1:]]
     seen, glimpsed = (scores(f"go to the desk {where}", things, unseen_m2=each) for each in (0, 12))
     assert seen.instances[0] < PLAUSIBLE < glimpsed.instances[0] < 0.6
-    assert seen.doubts[0] < 0.05 < 0.4 < glimpsed.doubts[0]
+    assert seen.uncertainties[0] < 0.05 < 0.4 < glimpsed.uncertainties[0]
 
 
 def test_one_thing_that_belongs_nowhere_else_tells_its_room():

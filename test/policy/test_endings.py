@@ -65,7 +65,7 @@ def test_a_weak_match_is_faced_from_close_by_before_the_robot_gives_up():
         state = update(*given)
         (scores,) = state.subgoals
         relevance = 0.12 * scores.instances
-        scores = replace(scores, instances=relevance, last_resort=relevance, doubts=scores.doubts + 0.1)
+        scores = replace(scores, instances=relevance, last_resort=relevance, uncertainties=scores.uncertainties + 0.1)
         return replace(state, subgoals=(scores,))
 
     flat.agent.language.update = weak

@@ -19,8 +19,10 @@ def ends_by(record, x, y, within_m=1.1):
 
 def scaled(state, share, doubt=None):
     def changed(each):
-        doubts = each.doubts if doubt is None else np.full_like(each.doubts, doubt)
-        return replace(each, instances=share * each.instances, last_resort=share * each.last_resort, doubts=doubts)
+        uncertainties = each.uncertainties if doubt is None else np.full_like(each.uncertainties, doubt)
+        return replace(
+            each, instances=share * each.instances, last_resort=share * each.last_resort, uncertainties=uncertainties
+        )
 
     return replace(state, subgoals=tuple(map(changed, state.subgoals)))
 

@@ -90,13 +90,13 @@ class Grounding:
             result[members] = np.maximum(result[members], of_its_kind[members] * share)
         return result
 
-    def doubts(self, subgoal: Subgoal) -> Array:
+    def uncertainties(self, subgoal: Subgoal) -> Array:
         """[O] as in `SubgoalScores`."""
         if not (subgoal.names_a_thing and len(self.centres)):  # No look at one of its things settles what a room is.
             return np.zeros(len(self.centres))
         thing, context = self._recognised(subgoal), self._context.of_things(subgoal)
         # No view mends the wrong room, and none of the room mends the wrong thing.
-        return np.maximum(thing.doubts * context.ceiling**2, context.uncertainty * expit(thing.log_odds) ** 2)
+        return np.maximum(thing.uncertainties * context.ceiling**2, context.uncertainty * expit(thing.log_odds) ** 2)
 
     def to_examine(self, subgoal: Subgoal) -> list[Box]:
         """The things that may be its landmark, the likely and near ones first, and then their possible neighbours."""

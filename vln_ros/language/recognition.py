@@ -20,17 +20,17 @@ from vln_ros.models.vocabulary import COLOURS
 _ATTRIBUTE_LOG_ODDS = 0.8  # The most that "wooden" or "long" takes from "table", or adds. The model is poor at those.
 _WORTH_EXAMINING_LOG_ODDS = -3.5
 _AT_ODDS = 2.5  # A close-up that takes so many log-odds from the first look leaves much doubt which is right.
-_EVEN_ODDS_DOUBT = 0.4  # Of a thing that is level with its rivals, however well it has been seen.
+_EVEN_ODDS_UNCERTAINTY = 0.4  # Of a thing that is level with its rivals, however well it has been seen.
 _COLOUR_SHARPNESS = 2.0
 _SHADES = {"gray": "grey", "silver": "grey", "gold": "yellow"}
 _MOST_PROB = 1 - 1e-6
 
 
 class Recognised(NamedTuple):
-    """Each [O]. A doubt runs from 0 to 1, and says how far a better view may change the log-odds."""
+    """Each [O]. An uncertainty, from 0 to 1, says how far a better view may change the log-odds."""
 
     log_odds: Array
-    doubts: Array
+    uncertainties: Array
 
 
 class Recognition:
@@ -64,24 +64,24 @@ class Recognition:
         """`examined` pairs the indices of a thing's instances with its close-up."""
         evidence, kind, colour = self._evidence, landmark.kind, _colour(landmark)
         cues = evidence.cues(kind)
-        log_odds, doubts = calibrated("first", cues), evidence.doubts.copy()
-        is_coloured = evidence.has_colour(colour, log_odds) if colour else np.zeros(len(doubts))
+        log_odds, uncertainties = calibrated("first", cues), evidence.uncertainties.copy()
+        is_coloured = evidence.has_colour(colour, log_odds) if colour else np.zeros(len(uncertainties))
         for members, close_up in examined:
             if close_up.crops:
                 best, look = members[log_odds[members].argmax()], self._second_look(close_up)
                 of_best = {name: values[best] for name, values in cues.items()}
                 change = calibrated("second", {**of_best, **look.cues(kind)}) - log_odds[best]
                 log_odds[members] += change
-                doubts[members] = max(look.doubt(kind), 1 - math.exp(-((min(change, 0) / _AT_ODDS) ** 2)))
+                uncertainties[members] = max(look.uncertainty(kind), 1 - math.exp(-((min(change, 0) / _AT_ODDS) ** 2)))
                 if colour:
                     is_coloured[members] = (is_coloured[members] + look.has_colour(colour)) / 2
-        doubts = np.maximum(doubts, _EVEN_ODDS_DOUBT * 4 * expit(log_odds) * expit(-log_odds))
+        uncertainties = np.maximum(uncertainties, _EVEN_ODDS_UNCERTAINTY * 4 * expit(log_odds) * expit(-log_odds))
         if colour:
             both = np.exp(log_expit(log_odds) + log_expit(_COLOUR_SHARPNESS * is_coloured))
             log_odds = logit(both.clip(1 - _MOST_PROB, _MOST_PROB))
         elif landmark.phrase != kind:
             log_odds += _ATTRIBUTE_LOG_ODDS * np.tanh(evidence.fits.gain(landmark.phrase, kind) / 2)
-        return Recognised(log_odds, doubts)
+        return Recognised(log_odds, uncertainties)
 
 
 def _colour(landmark: Landmark) -> str:

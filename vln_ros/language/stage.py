@@ -68,7 +68,7 @@ class GroundedLanguage:
             arrays = {
                 "instances": relevance,
                 "last_resort": grounding.last_resort(each, relevance),
-                "doubts": grounding.doubts(each) * (self._settings.uncertainty_weight > 0),
+                "uncertainties": grounding.uncertainties(each) * (self._settings.uncertainty_weight > 0),
                 "nodes": grounding.nodes(each),
                 "in_its_room": grounding.in_its_room(each),
                 "frontier_value": value.of(subgoals[index:]),

@@ -31,7 +31,7 @@ class Evidence:
         rooms: [O] as in `Instance`.
         trust: [O] from 0 to 1, what semantic uncertainty leaves of the weight of each.
         say: [O] how much each counts, by how well it was seen.
-        doubts: [O] from 0 to 1. They are high for what was seen little, from afar, or looked different each time.
+        uncertainties: [O] from 0 to 1, high for what was seen little, from afar, or looked different each time.
         cues: From a phrase to what speaks for it at each.
     """
 
@@ -51,7 +51,7 @@ class Evidence:
         self.trust = 1 - uncertainty_weight * uncertainty
         self.say = support**0.5 * self.trust
         self._too_far = np.log(np.maximum(np.array(list(map(_range_m, objects))) / _GOOD_RANGE_M, 1))
-        self.doubts = 1 - np.tanh(support / _WELL_SEEN_SUPPORT) * (1 - uncertainty) * np.exp(-self._too_far)
+        self.uncertainties = 1 - np.tanh(support / _WELL_SEEN_SUPPORT) * (1 - uncertainty) * np.exp(-self._too_far)
         self._is_structure = _is_structure(self.positions, self.sizes_m, floor_z)
         self.rooms = np.array([each.room for each in objects], int)
         self._neighbours = kernel(self.positions, self.positions, _THING_M)

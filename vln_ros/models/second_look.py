@@ -49,7 +49,7 @@ class SecondLook:
         """Log-odds, from the centres alone."""
         return np.asarray(self._centres.has_colour(colour)[1:].mean())
 
-    def doubt(self, phrase: str) -> float:
+    def uncertainty(self, phrase: str) -> float:
         """From 0 to 1. It is high for a thing that showed small, in part or from one side, or that looks ambiguous."""
         seen = math.tanh(self._size_px / _ENOUGH_PX) * self._crops[0].shown * (1 if len(self._crops) > 1 else _ONE_VIEW)
         return 1 - seen * math.exp(-((self.cues(phrase)["disagreement"] / _AT_ODDS) ** 2))

@@ -23,7 +23,7 @@ WORTH_A_LOOK_PROB = 0.2
 """The least relevance for which the robot goes out of its way while it searches."""
 
 _AHEAD_M = 3.0  # A match that lies the way that the instruction points is worth a drive this much longer.
-_MISPLACED_POWER = 3  # No view mends a match that is not where the directions lead, so its doubt falls fast.
+_MISPLACED_POWER = 3  # No view mends a match that is not where the directions lead, so that counts steeply.
 _ONE_THING_M, _PART_RELEVANCE, _PART_SHARE = 2.0, 0.85, 0.8
 
 
@@ -50,7 +50,7 @@ class Match(NamedTuple):
     instance: Instance
     relevance: float
     spot: Spot
-    doubt: float
+    uncertainty: float
     is_pending: bool
 
 
@@ -106,10 +106,10 @@ class Situation:
         spots = {index: self.routes.beside(instances[index]) for index in best}
         scores = self._scores[self.progress.active]
         in_place = np.minimum(relevance / np.maximum(scores.instances, 1e-6), 1)
-        doubts = scores.doubts * in_place**_MISPLACED_POWER
+        uncertainties = scores.uncertainties * in_place**_MISPLACED_POWER
         matches = [
-            Match(instances[index], float(relevance[index]), spot, float(doubts[index]), scores.is_pending[index])
-            for index, spot in spots.items()
+            Match(instances[k], float(relevance[k]), spot, float(uncertainties[k]), scores.is_pending[k])
+            for k, spot in spots.items()
             if spot
         ]
 

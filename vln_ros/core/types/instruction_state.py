@@ -32,7 +32,7 @@ class SubgoalScores:
         instances: [O] from 0 to 1, the relevance of each instance as its target, or as a thing in its room.
         last_resort: [O] the same if the search has found all that there is to find. The only sofa is then likely the
             one meant, though its room was not made out.
-        doubts: [O] from 0 to 1, how far a better view of each may change its relevance.
+        uncertainties: [O] from 0 to 1, how far a better view of each may change its relevance.
         is_pending: [O] bool, whether each awaits a close-up that has been asked for.
         nodes: [P] from 0 to 1, whether each node lies in its room, or between its two landmarks.
         in_its_room: [P] from 0 to 1, whether each lies in the room that its thing is said to be in, or usually is.
@@ -44,7 +44,7 @@ class SubgoalScores:
     groundedness: float
     instances: Array
     last_resort: Array
-    doubts: Array
+    uncertainties: Array
     is_pending: Array
     nodes: Array
     in_its_room: Array

@@ -14,7 +14,7 @@ from vln_ros.policy.search import KNOWN_CLOSE_UP_PROB, Aim, count_near
 from vln_ros.policy.situation import WORTH_A_LOOK_PROB, Choice, Match, Situation
 
 _HANDY_M = 4.0  # A match that is less than plausible is worth a look only if it is this near.
-_SOME_DOUBT, _MUCH_DOUBT = 0.12, 0.2  # From which a match gets a closer look, and a second one.
+_UNCERTAIN, _VERY_UNCERTAIN = 0.12, 0.2  # From which a match gets a closer look, and a second one.
 _HOPE_LOG_ODDS = 4.0  # What a good view may add to a match that is wholly in doubt.
 _FAIR_PROB = 0.65  # Enough for a match that no further look would change.
 _GLANCED_SHARE = 0.6  # What floor that was not looked over counts for, against unseen floor.
@@ -167,10 +167,10 @@ def _inspect(now: Situation, match: Match) -> Choice | None:
     """A closer look at a match in doubt that it might bear out, and a second from another side if the doubt remains."""
     instance, relevance, spot, search = match.instance, match.relevance, match.spot, now.search
     looks = count_near(search.inspected, instance.position)
-    hope = expit(logit(relevance) + _HOPE_LOG_ODDS * match.doubt)
+    hope = expit(logit(relevance) + _HOPE_LOG_ODDS * match.uncertainty)
     is_worth_it = relevance >= PLAUSIBLE or (hope >= FOUND and spot.distance_m < _HANDY_M)
-    is_worth_two = match.doubt >= _MUCH_DOUBT and (relevance >= PLAUSIBLE or hope >= search.enough)
-    wanted = (match.doubt >= _SOME_DOUBT) + is_worth_two
+    is_worth_two = match.uncertainty >= _VERY_UNCERTAIN and (relevance >= PLAUSIBLE or hope >= search.enough)
+    wanted = (match.uncertainty >= _UNCERTAIN) + is_worth_two
     return _look_closer(now, match, from_a_new_side=looks > 0) if is_worth_it and looks < wanted else None
 
 
@@ -197,7 +197,7 @@ def _last_look(now: Situation, wanted: Array | None = None) -> Choice | None:
         position = match.instance.position
         is_begun, is_here = bool(count_near(search.last_looks, position)), wanted is None or wanted[match.spot.node]
         is_due = not count_near(search.inspected, position) and (is_begun or len(search.last_looks) < most)
-        is_open = match.relevance >= _WORTH_A_LAST_LOOK_PROB and match.doubt > 0
+        is_open = match.relevance >= _WORTH_A_LAST_LOOK_PROB and match.uncertainty > 0
         if is_here and is_due and is_open and (choice := _look_closer(now, match, from_a_new_side=True)):
             if not is_begun:
                 search.last_looks.append(position)
