@@ -17,6 +17,7 @@ from scipy.special import expit
 
 from sim_bridge.buildings.building import Building, Design, generate_building
 from sim_bridge.buildings.catalogue import CATALOGUE
+from sim_bridge.buildings.episodes.requests import NEXT_TO_M, NOT_NEAR_M
 from sim_bridge.buildings.furnishing import Thing
 from sim_bridge.buildings.programmes import CORRIDOR, PROGRAMMES, USES
 from sim_bridge.mesh.drive import drive
@@ -47,7 +48,6 @@ _RIGHT_M, _WRONG_M = 0.35, 0.9  # From the thing's box. A stop between the two m
 _PLACES_A_ROOM, _LOOKED_AT_M2 = 8, 10.0  # A node is asked about if less floor than this is unseen from it.
 _APART_M = 2.0  # The robot would not stop at what is so near to a better candidate.
 _ABSENT_SHARE = 0.2  # Of what people ask for. Far more of the catalogue is absent from any one building.
-_NEXT_TO_M, _NOT_NEAR_M = 0.8, 3.0  # Between two things' boxes. A wall parts them at any distance.
 _FITTING_SHARE = 0.4  # Of the things of a kind, those that have the neighbour by which a person tells one of them.
 _NEVER_BUILT = "elevator", "staircase", "escalator"  # Bare corridors and doors suggest them.
 _RUNNER_UP = 0.3  # What each candidate counts for against the one before. The robot acts on the best.
@@ -115,10 +115,10 @@ def candidates(building: Building, built: SemanticMap, world: World, matcher: Ma
         cues = neighbours.cues(Relation.BESIDE, things, others, world.graph.floor_plan)
         for thing, members in found.items():
             apart_m = gap_m(thing.box, (each for each in fitting if each.room is thing.room))
-            if fitting and thing not in fitting and not _NEXT_TO_M < apart_m < _NOT_NEAR_M:
+            if fitting and thing not in fitting and not NEXT_TO_M < apart_m < NOT_NEAR_M:
                 best = members[cues["sighting"][members].argmax()]
                 of_best = {name: float(values[best]) for name, values in cues.items()}
-                yield Candidate(building.design.name, {"neighbour": of_best}, apart_m <= _NEXT_TO_M)
+                yield Candidate(building.design.name, {"neighbour": of_best}, apart_m <= NEXT_TO_M)
 
 
 def places(building: Building, world: World, matcher: Matcher) -> Iterator[Candidate]:

@@ -20,7 +20,7 @@ _SORTING = Relation.NEAREST, Relation.FARTHEST, Relation.NOT_NEAR  # Some look-a
 _MISPLACED_PROB = 0.15  # That a thing is the one meant, though its room or its neighbour is wrong.
 _OTHER_PART_FIT, _MOST_JOINED = 0.9, 24  # A sofa is beside a lamp if one end of it is.
 _HIDES_M2 = 3.0  # So much unseen floor by a thing may well hide its neighbour, or what tells its room.
-_UNSEEN_ROOM_PROB = 0.35  # That a thing of the kind is in the room that was told, if nothing else there has shown.
+_GLIMPSED_PROB = 0.35  # That a thing of the kind is in the room that was told, if nothing else there has shown.
 
 
 class Say(NamedTuple):
@@ -93,7 +93,7 @@ class Context:
     def _in_room(self, name: str) -> Array:
         """[O] a thing that was only glimpsed through a door may be in any room."""
         is_in_a_room = ~self._graph.in_corridor[self._rooms.nodes_by] & (name not in self._places)
-        return np.maximum(self._rooms.holding(name), _UNSEEN_ROOM_PROB * self._is_hidden * is_in_a_room)
+        return np.maximum(self._rooms.holding(name), _GLIMPSED_PROB * self._is_hidden * is_in_a_room)
 
     @cached_property
     def _things(self) -> Things:

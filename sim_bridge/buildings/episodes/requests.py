@@ -18,7 +18,7 @@ from sim_bridge.house.layout import Room
 from vln_ros.core.geometry import Array, Pose
 
 _FROM_GOALS_M = 4.0
-_NEXT_TO_M, _NOT_NEAR_M = 0.8, 3.0  # Between the two, people would disagree, so nothing is asked.
+NEXT_TO_M, NOT_NEAR_M = 0.8, 3.0  # Between the two, people would disagree, so nothing is asked.
 _NOWHERE = np.zeros((0, 2))
 
 
@@ -129,14 +129,14 @@ def _called(building: Building, name: str) -> Sequence[Room]:
 
 
 def _is_next_to(first: Thing, second: Thing) -> bool:
-    return first.room is second.room and _gap_m(first, second) <= _NEXT_TO_M
+    return first.room is second.room and _gap_m(first, second) <= NEXT_TO_M
 
 
 def _may_be_near(building: Building, first: Thing, second: Thing) -> bool:
     """In one room, or in two with no door between them."""
     rooms = {first.room, second.room}
     is_open = (isinstance(door, Gap) and set(door.rooms) == rooms for door in building.plan.doorways)
-    return _gap_m(first, second) < _NOT_NEAR_M and (len(rooms) == 1 or any(is_open))
+    return _gap_m(first, second) < NOT_NEAR_M and (len(rooms) == 1 or any(is_open))
 
 
 def _gap_m(first: Thing, second: Thing) -> float:

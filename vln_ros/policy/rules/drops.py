@@ -25,7 +25,9 @@ def look_again(now: Situation) -> Choice | None:
         return None
     checked = np.reshape(search.drops_checked, (-1, 3))[:, :2]
     drops = [each for each in _in_the_way(graph, plan) if not (cdist(each, checked) < _SAME_DROP_M).any()]
-    for drop in drops if drops and _seeks_a_way(now) else ():
+    if not (drops and _seeks_a_way(now)):
+        return None
+    for drop in drops:
         target, range_m, route_m = np.append(drop[0], now.world.pose.z), graph.gaps_m(drop[0]), now.routes.distance_m
         shows = (range_m >= _VIEWING_M[0]) & (range_m <= _VIEWING_M[1]) & (route_m <= graph.max_hop_m)
         nodes = np.flatnonzero(shows & (graph.gaps_m(now.world.pose.xy) >= _ELSEWHERE_M))
