@@ -1,5 +1,6 @@
 """The skybox images in a `scans` folder."""
 
+import os
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def is_whole(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         end_marker = b"IEND" if file.read(4) == b"\x89PNG" else b"\xff\xd9"
-        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
         return end_marker in file.read()
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -61,6 +62,19 @@ def test_so_does_one_with_a_single_gaussian_or_no_regions(path, saved):
     for odd in (replace(saved, gaussians=saved.gaussians[:1]), replace(saved, regions=RegionTable.empty("a model"))):
         save_map(path, odd)
         assert_same(load_map(path), odd)
+
+
+def test_a_map_that_is_saved_over_while_it_is_read_loads_whole(path, saved, monkeypatch):
+    newer, opened = path.with_name("newer.ply"), Path.open
+    save_map(newer, replace(saved, gaussians=saved.gaussians[:9]))
+
+    def open_then_save_over(self, *mode):
+        file = opened(self, *mode)
+        newer.replace(path)
+        return file
+
+    monkeypatch.setattr(Path, "open", open_then_save_over)
+    assert_same(load_map(path), saved)
 
 
 def test_a_map_whose_views_lack_their_keyframe_is_refused(path, saved):

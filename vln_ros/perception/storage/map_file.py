@@ -7,6 +7,7 @@ bytes are dealt out over a few more properties of the vertices.
 
 from __future__ import annotations
 
+import os
 import re
 import zlib
 from pathlib import Path
@@ -72,7 +73,7 @@ def load_map(path: Path) -> SavedMap:
     """Exactly what `save_map` was given."""
     try:
         with path.open("rb") as file:
-            vertices, table_bytes = _read(file, path.stat().st_size)
+            vertices, table_bytes = _read(file)
         words = [vertices[name] for name in vertices.dtype.names or () if name.startswith("vln_table_")]
         return unpack_table(_gaussians(vertices), np.column_stack(words).tobytes()[:table_bytes])
     except OSError as error:
@@ -105,8 +106,9 @@ def _vertices(gaussians: Gaussians, table: bytes) -> Array:
     return np.asarray(np.rec.fromarrays(list(columns.values()), np.dtype(row)))
 
 
-def _read(file: BinaryIO, file_bytes: int) -> tuple[Array, int]:
+def _read(file: BinaryIO) -> tuple[Array, int]:
     """The vertices, and the length of the table in them."""
+    file_bytes = os.fstat(file.fileno()).st_size  # Not the path's, which a save may since have given to a newer map.
     start, end, _ = file.read(_MAX_HEADER_BYTES).partition(b"end_header")
     header = start.decode("latin-1")
     if not header.startswith("ply"):
