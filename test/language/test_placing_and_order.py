@@ -1,24 +1,10 @@
 """Where a thing is, and in what order a route goes, however they are put. The readings are model-labelled."""
 
-import re
-
 import pytest
+from readings import cases, said
 
-from vln_ros.core.plans.description import describe
 from vln_ros.language.parsing.rules import read_plan
 from vln_ros.language.parsing.speech import advice
-
-
-def said(text):
-    """The plan in words, less the room that has been left, which every later step repeats."""
-    lines = describe(read_plan(text))
-    return "; ".join(re.sub(r" outside the \w+( room)?", "", line.lstrip("0123456789. ")) for line in lines)
-
-
-def cases(table):
-    """A row may go on in the next line, from its arrow."""
-    rows = re.sub(r"\n\s*=>", " =>", table).strip().splitlines()
-    return [tuple(part.strip() for part in row.split("=>")) for row in rows]
 
 
 @pytest.mark.parametrize(

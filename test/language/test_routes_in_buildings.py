@@ -1,22 +1,13 @@
 """Routes and choices as someone who sees the building would write them. The readings are model-labelled."""
 
-import re
-
 import pytest
+from readings import cases, in_full
 
-from vln_ros.core.plans.description import describe
 from vln_ros.core.plans.landmarks import landmark
-from vln_ros.language.parsing.rules import read_plan
-
-
-def said(text):
-    return "; ".join(line.lstrip("0123456789. ") for line in describe(read_plan(text)))
 
 
 def readings(table):
-    """A row may go on in further lines, which are indented more."""
-    rows = re.sub(r"\n {8}", " ", table).strip().splitlines()
-    return pytest.mark.parametrize(("text", "plan"), [tuple(map(str.strip, row.split("=>"))) for row in rows])
+    return pytest.mark.parametrize(("text", "plan"), cases(table))
 
 
 @readings("""
@@ -38,7 +29,7 @@ def readings(table):
     Go through the door behind you. => turn 180° left; pass the door
 """)
 def test_a_thing_may_be_told_by_where_it_lies_from_the_robot(text, plan):
-    assert said(text) == plan
+    assert in_full(text) == plan
 
 
 @readings("""
@@ -65,7 +56,7 @@ def test_a_thing_may_be_told_by_where_it_lies_from_the_robot(text, plan):
     Enter the building and go to the lifts. => go to the lifts
 """)
 def test_what_lies_on_the_way_is_passed(text, plan):
-    assert said(text) == plan
+    assert in_full(text) == plan
 
 
 @readings("""
@@ -89,7 +80,7 @@ def test_what_lies_on_the_way_is_passed(text, plan):
         => pass the 1st turning on the left; go to the corridor end; enter the chapel
 """)
 def test_a_room_may_be_told_by_the_walls(text, plan):
-    assert said(text) == plan
+    assert in_full(text) == plan
 
 
 @readings("""
@@ -115,7 +106,7 @@ def test_a_room_may_be_told_by_the_walls(text, plan):
     Head straight for ten metres or so, then stop. => drive 10 m
 """)
 def test_each_turn_is_made_once_and_in_its_place(text, plan):
-    assert said(text) == plan
+    assert in_full(text) == plan
 
 
 @readings("""
@@ -130,7 +121,7 @@ def test_each_turn_is_made_once_and_in_its_place(text, plan):
         => enter the bedroom; pass the door on the left in the bedroom; go to the sink
 """)
 def test_a_room_holds_only_what_is_said_to_be_in_it(text, plan):
-    assert said(text) == plan
+    assert in_full(text) == plan
 
 
 @readings("""
@@ -154,7 +145,7 @@ def test_a_room_holds_only_what_is_said_to_be_in_it(text, plan):
     Go past the lifts to the bench. That is the spot. => pass the lifts; go to the bench
 """)
 def test_the_way_to_a_goal_may_follow_it(text, plan):
-    assert said(text) == plan
+    assert in_full(text) == plan
 
 
 @readings("""
@@ -189,15 +180,15 @@ def test_the_way_to_a_goal_may_follow_it(text, plan):
     Walk towards the window until you are next to the last bed. => head towards the window; go to the last bed
 """)
 def test_one_thing_is_told_from_its_like(text, plan):
-    assert said(text) == plan
+    assert in_full(text) == plan
 
 
 @pytest.mark.parametrize("name", ["stairwell", "toilets", "garden", "supermarket", "factory floor", "data centre"])
 def test_a_room_is_one_wherever_it_is_named(name):
     assert landmark(name).is_room
-    assert said(f"go to the {name}") == f"enter the {name}"
+    assert in_full(f"go to the {name}") == f"enter the {name}"
 
 
 @pytest.mark.parametrize("name", ["toilet", "closet", "bar", "laundry", "garden hose", "charging dock"])
 def test_a_word_that_may_name_a_thing_is_taken_for_one(name):
-    assert said(f"go to the {name}") == f"go to the {name}"
+    assert in_full(f"go to the {name}") == f"go to the {name}"

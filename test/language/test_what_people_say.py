@@ -7,9 +7,9 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from readings import cases, in_full
 
 from vln_ros.cli.main import main
-from vln_ros.core.plans.description import describe
 from vln_ros.core.types import Intent
 from vln_ros.language.parsing.rules import read_plan
 from vln_ros.language.parsing.speech import advice
@@ -18,11 +18,7 @@ PLACES = ["Bay 4", "Anna's desk", "stop and shop", "stop"]
 
 
 def said(text):
-    return "; ".join(line.lstrip("0123456789. ") for line in describe(read_plan(text, PLACES)))
-
-
-def cases(table):
-    return [tuple(part.strip() for part in row.split("=>")) for row in table.strip().splitlines()]
+    return in_full(text, PLACES)
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,9 @@ def _read(folded: list[str], names: list[bool], span: Span) -> Subgoal:
 
 
 def _leading_to(mention: Mention, subgoal: Subgoal, before: list[str]) -> Subgoal:
-    lead, landmark = set(mention.lead), mention.landmark
+    # The "to" of "you need to go past the sofa" does not lead to the sofa.
+    lead = {word for word, after in pairwise([*mention.lead, ""]) if word != "to" or after not in words.VERBS}
+    landmark = mention.landmark
     ordinals = (words.ORDINALS.get(word, 0) for word in before[-2:])
     subgoal = replace(
         subgoal,
@@ -161,7 +163,7 @@ def _attribute_as_thing(folded: list[str], run: list[int]) -> str:
 def _action(lead: set[str], landmark: Landmark, has_distance: bool) -> Action:
     arrives = lead & ({"into", "enter", "to", "at", "in"} | words.STOPPING)
     if landmark.is_room:
-        if (lead & (words.LEAVING | {"from"}) and not lead & {"into", "to", "past"}) or lead >= {"to", "exit"}:
+        if lead & (words.LEAVING | {"from"}) and not lead & {"into", "to", "past"}:
             return Action.LEAVE
         return Action.PASS if lead & words.PASSING and not arrives else Action.ENTER
     if "before" in lead or (has_distance and lead & words.STOPPING and "from" in lead):
