@@ -72,5 +72,7 @@ def test_every_step_matches(duet, rollouts, model, attach):
             assert_logits(logits.objects, step.get("object_logits", []))
         assert list(prediction.path) == rollout["trajectory"]
         assert prediction.object_id == (rollout.get("pred_object_id") or "")
-        assert policy.decision.outcome is (Outcome.ARRIVED if rollout["end_reason"] == "stop" else Outcome.OUT_OF_STEPS)
-        assert policy.decision.confidence == pytest.approx(max(s["stop_prob"] for s in rollout["steps"]), abs=1e-4)
+        confidence = max(step["stop_prob"] for step in rollout["steps"])
+        stop = Outcome.ARRIVED if confidence >= settings.policy.min_confidence else Outcome.UNSURE
+        assert policy.decision.outcome is (stop if rollout["end_reason"] == "stop" else Outcome.OUT_OF_STEPS)
+        assert policy.decision.confidence == pytest.approx(confidence, abs=1e-4)

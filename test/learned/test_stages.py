@@ -68,6 +68,12 @@ def test_a_stop_names_an_object_and_is_as_sure_as_the_network(stages, robot_worl
     assert stop.object_id in ("0", "1")
 
 
+def test_a_stop_that_only_just_wins_is_unsure(stages, robot_world):
+    *_, stop = drive(*stages(stop_bias=2, policy={"min_confidence": 0.95}), robot_world)
+    assert stop.outcome is Outcome.UNSURE
+    assert stop.confidence < 0.95
+
+
 def test_a_waypoint_that_cannot_be_reached_is_not_tried_again(stages, robot_world):
     decisions = drive(*stages(stop_bias=-30), robot_world, stalls=lambda step: True)
     goals = [each.goal.id for each in decisions if isinstance(each, Go)]

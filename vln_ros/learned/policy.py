@@ -121,7 +121,9 @@ class LearnedPolicy:
 
     def _end(self, outcome: Outcome) -> Decision:
         best = max((name for name in self._stops if name in self.options), key=lambda name: self._stops[name][0])
-        self._ending = Stop(outcome, *self._stops[best])
+        confidence, object_id = self._stops[best]
+        is_unsure = outcome is Outcome.ARRIVED and confidence < self._limits.min_confidence
+        self._ending = Stop(Outcome.UNSURE if is_unsure else outcome, confidence, object_id)
         return self._ending if best == self._memory.here else self._go(best)
 
     def _go(self, goal: str) -> Go:
