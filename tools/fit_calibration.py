@@ -65,6 +65,14 @@ class Candidate(NamedTuple):
     weight: float = 1.0
 
 
+class Sightings(NamedTuple):
+    """`log_odds` are the instances' for each name. `found` gives the instances of each thing that was a candidate."""
+
+    candidates: list[Candidate]
+    log_odds: dict[str, Array]
+    found: dict[Thing, Array]
+
+
 def questions(building: Building) -> dict[str, list[Thing]]:
     """A name for each kind of thing, with those that it fits. Unclear absences are left out."""
     programme, rng, asked = PROGRAMMES[building.design.kind], np.random.default_rng(0), {}
@@ -83,11 +91,11 @@ def gap_m(box: Array, things: Iterable[Thing]) -> float:
     return float(min(map(np.linalg.norm, apart), default=np.inf))
 
 
-def candidates(building: Building, built: SemanticMap, world: World, matcher: Matcher) -> Iterator[Candidate]:
-    """The best few things for each name, and then the neighbours of those that are right."""
+def sightings(building: Building, built: SemanticMap, world: World, matcher: Matcher) -> Sightings:
+    """The best few things for each name."""
     evidence, asked = Evidence(matcher, world.instances, floor_z=0.0), questions(building)
     absent = sum(not fitting for fitting in asked.values()) / len(asked)
-    log_odds, found = {}, dict[Thing, Array]()
+    candidates, log_odds, found = result = Sightings([], {}, {})
     for phrase, fitting in asked.items():
         weight = (1 - _ABSENT_SHARE) / (1 - absent) if fitting else _ABSENT_SHARE / absent
         cues = evidence.cues(phrase)
@@ -108,12 +116,17 @@ def candidates(building: Building, built: SemanticMap, world: World, matcher: Ma
                 first = {name: float(values[members[0]]) for name, values in cues.items()}
                 second = {name: float(value) for name, value in SecondLook(matcher, close_up).cues(phrase).items()}
                 looks = {"first": first, "second": first | second}
-                yield Candidate(building.design.name, looks, is_right, weight * _RUNNER_UP**rank)
-    things = neighbours.Things.of(world.instances, world.graph)
-    for phrase, fitting in asked.items():
-        others = things._replace(log_odds=log_odds[phrase])
+                candidates.append(Candidate(building.design.name, looks, is_right, weight * _RUNNER_UP**rank))
+    return result
+
+
+def pairs(building: Building, world: World, seen: Sightings) -> Iterator[Candidate]:
+    """Each thing that was found, with each name as its neighbour."""
+    things = neighbours.Things.of(world)
+    for phrase, fitting in questions(building).items():
+        others = things._replace(log_odds=seen.log_odds[phrase])
         cues = neighbours.cues(Relation.BESIDE, things, others, world.graph.floor_plan)
-        for thing, members in found.items():
+        for thing, members in seen.found.items():
             apart_m = gap_m(thing.box, (each for each in fitting if each.room is thing.room))
             if fitting and thing not in fitting and not NEXT_TO_M < apart_m < NOT_NEAR_M:
                 best = members[cues["sighting"][members].argmax()]
@@ -141,8 +154,8 @@ def survey(design: Design, settings: Settings, agent: Agent, matcher: Matcher) -
     def ask(step: StepRecord) -> None:
         if step.graph.step in _ASKED_AT_STEPS or isinstance(step.decision, Stop):
             world = agent.perception.observe(step.graph.episode, step.graph.step, step.pose)
-            found.extend(candidates(building, agent.perception.map, world, matcher))
-            found.extend(places(building, world, matcher))
+            seen = sightings(building, agent.perception.map, world, matcher)
+            found.extend([*seen.candidates, *pairs(building, world, seen), *places(building, world, matcher)])
 
     start = Pose(*building.starts(building.plan.rooms[0].box)[0])
     robot = SimulatedRobot(building.scene, settings.robot, settings.sim)

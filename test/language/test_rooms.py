@@ -158,6 +158,15 @@ def test_a_neighbour_behind_a_wall_is_none(bed_x, is_beside, unseen_m2):
     assert (scores("go to the desk next to the bed", things, unseen_m2=unseen_m2).instances[0] > FOUND) == is_beside
 
 
+def test_the_floor_round_a_neighbour_is_where_its_thing_should_be():
+    graph = DrawnFloor((HALL, *ROOMS), DOORS).world(Pose(2, 3)).graph
+    wanted = scores("go to the ball next to the bed", [({"bed": 1}, 5.5, 2), (KITCHEN, 2, 3)]).in_its_room
+    beside, behind_the_wall, far_off = wanted[
+        [graph.nearest(np.array(each)) for each in ((6.5, 2), (5.5, 0.5), (17, 0))]
+    ]
+    assert beside > FOUND > max(behind_the_wall, far_off)
+
+
 def test_a_neighbour_across_the_open_border_of_two_rooms_is_one():
     spaces = HALL, ((0, 4.6), (1.2, 5)), ((4.5, 9), (1.2, 5))
     things = [({"desk": 1}, 3.7, 3), ({"bed": 1}, 5.2, 3)]

@@ -98,6 +98,18 @@ def test_furniture_parts_no_rooms():
     assert len(set(graph_of(two_rooms(divider_is_tall=False), 1, 1).rooms)) == 1
 
 
+def test_what_shows_of_a_worktop_is_in_the_room_before_it_and_not_in_one_of_its_own_or_behind_the_wall():
+    cells = np.tile(np.float32([FREE, 0, 1, 0]), (64, 64, 1))
+    cells[[0, 32, -1]] = cells[:, [0, -1]] = BLOCKED, 0.6, 1, 1
+    cells[33:44, 20:50] = 0
+    cells[35:37, 30:34] = BLOCKED, 0.6, 1, 0
+    grid = FloorGrid(0.1)
+    grid.unpack(np.zeros((1, 2), int), cells[None])
+    points = np.array([(5, 3), (3.6, 3.2), (3.45, 4.2), (2, 3)])
+    before, seen, hidden, behind = ReachableFloor(grid, Pose(5, 3), 0.25).rooms_at(points)
+    assert before == seen == hidden != behind
+
+
 def test_unseen_floor_counts_only_where_it_is_in_sight_and_in_its_direction():
     graph = graph_of(two_rooms(unseen_from_x=4.5), 1.5, 5.5)
     assert graph.unseen_m2[0].sum() == 0

@@ -11,7 +11,9 @@ from vln_ros.core.geometry import Pose
 from vln_ros.core.types import Correction, FloorPlan, Ground, Mode, Outcome
 from vln_ros.policy.counting import Origin
 from vln_ros.policy.routing.corridor import Corridor
+from vln_ros.policy.routing.keepout import Keepout
 from vln_ros.policy.routing.openings import side_openings
+from vln_ros.policy.routing.routes import Routes
 
 # A corridor runs east. On its left are a door, a turning, a double door as wide as that, and a door.
 SPACES = (((0, 18), (-1, 1)), ((6, 7.8), (1, 7)))
@@ -106,6 +108,14 @@ def test_cupboards_on_both_sides_are_not_the_end_of_a_corridor():
     assert corridor.end_m == pytest.approx(14, abs=0.3)
 
 
+def test_two_open_doors_that_face_each_other_before_a_crossing_are_not_the_end_of_a_corridor():
+    spaces = ((0, 14), (-1, 1)), ((5.2, 8), (-5, 5)), ((0, 5), (1.15, 5)), ((0, 5), (-5, -1.15))
+    plan = DrawnFloor(spaces, [((3.5, 4.6), (1, 1.15)), ((3.5, 4.6), (-1.15, -1))]).plan
+    x, y = np.indices(plan.cells.shape) * plan.cell_m + (plan.corner + 0.05)[:, None, None]
+    plan.cells[(np.abs(x - 4.65) < 0.05) & (np.abs(y) > 1) & (np.abs(y) < 2.1)] = Ground.WALL
+    assert Corridor(plan, Origin(np.array([0.5, 0]), 0, True, 0)).end_m == pytest.approx(13.5, abs=0.3)
+
+
 @pytest.mark.parametrize("has_lintel", [True, False])
 def test_a_slit_in_the_wall_is_a_narrow_door_if_it_has_a_lintel(has_lintel):
     x, y = np.indices((160, 40)) * 0.1 + np.array([-0.95, -1.95])[:, None, None]
@@ -143,6 +153,27 @@ def test_the_room_behind_a_door_is_looked_over_before_any_other_place():
 def test_a_thing_behind_the_wall_is_no_landmark_of_the_corridor():
     floor = DrawnFloor(SPACES, DOORS, [("plant", 2, 1.4), ("plant", 8.8, 0.7)])
     assert ends_by(floor.follow("go past the plant and take the first door on the left", *START), 10.5, 2.2)
+
+
+def test_a_thing_is_not_reached_through_the_wall_that_it_stands_against():
+    stop, (_, y) = DrawnFloor(SPACES, DOORS, [("plant", 1.6, 1.4)]).follow("go to the plant", 0.6, 0.2)
+    assert stop.outcome is Outcome.ARRIVED
+    assert y > 1.15
+
+
+def test_a_thing_against_a_wall_has_a_node_of_its_own_room_though_one_behind_the_wall_is_nearer():
+    world = DrawnFloor(SPACES, DOORS, [("trolley", 14, 0.9)]).world(Pose(1, 0))
+    graph, (x, y) = world.graph, world.graph.positions[:, :2].T
+    graph.positions[(np.abs(x - 14) < 1.5) & (y > -0.2) & (y < 1), 0] += 100  # The trolley takes up that floor.
+    assert y[graph.nearest(world.fronts[0])] > 1.15
+    assert y[world.nodes_by[0]] < 0
+
+
+def test_a_room_is_not_reached_from_the_corridor_though_its_things_show_through_the_door():
+    world = DrawnFloor(SPACES, DOORS, [("desk", 3.5, 1.5)]).world(Pose(3.5, 0.6))
+    routes = Routes(world, (), Keepout(world.graph, None), 0.9)
+    assert world.graph.rooms[routes.beside(world.instances[0]).node] != world.instances[0].room
+    assert routes.beside(world.instances[0], in_its_room=True).point[1] > 1
 
 
 def test_only_the_corridors_have_the_shape_of_one():

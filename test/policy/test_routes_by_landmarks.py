@@ -34,17 +34,17 @@ def test_a_way_that_was_said_counts_for_more_than_one_that_was_driven_and_none_f
 
 
 def test_a_match_is_likelier_where_the_directions_lead_and_doubted_far_from_there():
-    _, told = course()
-    points = np.array([AHEAD, ASIDE])
-    assert told.fits(points).tolist() == pytest.approx([1, 0], abs=0.1)
-    assert told.expecting(np.full(2, 0.5), points).tolist() == pytest.approx([0.64, 0.5], abs=0.01)
+    graph, told = course()
+    nodes = [graph.nearest(AHEAD), graph.nearest(ASIDE)]
+    assert told.fits(nodes).tolist() == pytest.approx([1, 0], abs=0.1)
+    assert told.expecting(np.full(2, 0.5), nodes).tolist() == pytest.approx([0.64, 0.5], abs=0.01)
 
 
 def test_a_route_does_not_end_back_where_it_began():
     graph = DrawnFloor(HALL).world(Pose(0, 0)).graph
     motion, start = read_plan("go to the sofa").subgoals[0].motion, np.array([-11.0, 0])
-    fits = Course(graph, Origin(np.zeros(2), 0.0, False, 0), motion, start).fits(np.array([start, (-2, 0), ASIDE]))
-    assert fits.tolist() == [0, 1, 1]
+    nodes = [graph.nearest(np.array(each)) for each in (start, (-2, 0), ASIDE)]
+    assert Course(graph, Origin(np.zeros(2), 0.0, False, 0), motion, start).fits(nodes).tolist() == [0, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,20 @@ def test_a_landmark_that_never_shows_does_not_cost_the_direction():
     record = flat.follow("go straight past the desk and stop at the sofa", (3.5, 0, 0))
     assert record.stop.outcome is Outcome.ARRIVED
     assert math.dist(record.path[-1], (8, 0)) < 1.1
+
+
+def test_the_way_to_a_room_gives_no_direction_inside_it():
+    floor = DrawnFloor([((0, 12), (-1, 1)), ((3, 9), (1.15, 5))], [((7, 8), (1, 1.15))])
+    motions = [
+        each.motion for each in read_plan("go straight past the bin in the kitchen and stop at the sofa").subgoals
+    ]
+    headings = []
+    for start in Pose(1, 0), Pose(4, 2):
+        progress = Progress(motions, start, None)
+        progress.move_to(Pose(7.5, 2))
+        progress.finish(floor.world(Pose(7.5, 2)).graph)
+        headings.append(progress.heading_rad)
+    assert headings == [None, 0]
 
 
 def test_a_thing_to_head_towards_is_not_driven_to_once_the_goal_shows_on_the_way():

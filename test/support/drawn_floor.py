@@ -79,11 +79,14 @@ class DrawnFloor:
         unseen_m2, zeros = np.zeros((len(points), 24)), np.zeros(len(points))
         arrays = np.column_stack([points, zeros]), edges, edge_m, self._free_m[cells].clip(0), unseen_m2, zeros
         graph = NavigationGraph(*arrays, self._rooms[cells], 3.0, floor_plan=self.plan)
-        instances = tuple(
-            Instance(name, np.append(self.turn @ xy, 1), np.array([0.3, 0.3, 2]), np.ones(1))
-            for name, *xy in self.things or [("wall", 0, 0)]
-        )
+        instances = tuple(self._instance(name, self.turn @ xy) for name, *xy in self.things or [("wall", 0, 0)])
         return World(1, step, pose, (View(pose.yaw, 0, math.pi / 2, np.ones(1)),), graph, instances, np.zeros((0, 20)))
+
+    def _instance(self, name, xy):
+        rooms = ndimage.grey_dilation(self._rooms, 3)
+        cell = tuple(((xy - self.plan.corner) / CELL_M).astype(int))
+        room = self._rooms[cell] or rooms[cell]  # One that hangs on a wall is in the room beside it.
+        return Instance(name, np.append(xy, 1), np.array([0.3, 0.3, 2]), np.ones(1), room=room)
 
     def _state(self, plan, world):
         scores, zeros = [], np.zeros(len(world.graph), np.float32)

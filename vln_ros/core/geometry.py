@@ -21,6 +21,11 @@ def wrap_angle(angle_rad: Angle) -> Angle:
     return (angle_rad + math.pi) % math.tau - math.pi
 
 
+def unit(vectors: Array) -> Array:
+    """[..., C] of length 1, or 0."""
+    return np.asarray(vectors / np.maximum(np.sqrt(np.einsum("...c,...c", vectors, vectors)), 1e-20)[..., None])
+
+
 def transform_points(transform: Array, points: Array) -> Array:
     """Apply a [4, 4] rigid transform to [..., 3] points."""
     return points @ transform[:3, :3].T + transform[:3, 3]

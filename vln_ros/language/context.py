@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import FOUND, Instance, Landmark, Neighbour, Relation, Subgoal, World
+from vln_ros.core.types import FOUND, Landmark, Neighbour, Relation, Subgoal, World
 from vln_ros.language.neighbours import Things, rooms_standing, standing, standing_to_a_room
 from vln_ros.language.recognition import Recognition
 from vln_ros.language.rooms import Rooms
@@ -53,7 +53,7 @@ class Context:
         examined: Callable[[Landmark], Array],
     ) -> None:
         self._graph, self._places, self._rooms = world.graph, world.named_places, rooms
-        self._instances, self._centres = world.instances, evidence.positions[:, :2]
+        self._world, self._centres = world, evidence.positions[:, :2]
         self._recognition, self._examined = recognition, examined
         self.of_things, self._fits_beside = cache(self._of_things), cache(self._beside)
 
@@ -92,12 +92,12 @@ class Context:
 
     def _in_room(self, name: str) -> Array:
         """[O] a thing that was only glimpsed through a door may be in any room."""
-        is_in_a_room = ~self._graph.in_corridor[self._rooms.nodes_by] & (name not in self._places)
+        is_in_a_room = ~self._graph.in_corridor[self._world.nodes_by] & (name not in self._places)
         return np.maximum(self._rooms.holding(name), _GLIMPSED_PROB * self._is_hidden * is_in_a_room)
 
     @cached_property
     def _things(self) -> Things:
-        return Things.of(self._instances, self._graph)
+        return Things.of(self._world)
 
     @cached_property
     def _is_hidden(self) -> Array:
@@ -111,10 +111,10 @@ class Context:
             points = graph.positions[self._rooms.at_nodes(landmark.phrase) >= FOUND, :2]
             return points, np.full(len(points), -1)
         if place := self._places.get(landmark.phrase):
-            points, nodes = place.xy[None], graph.nearest_to_each(place.xy[None])
+            points, nodes = place.xy[None], np.array([graph.nearest(place.xy)])
         else:
             is_found = self._examined(landmark) >= 0 if len(self._centres) else np.zeros(0, bool)
-            points, nodes = self._centres[is_found], self._rooms.nodes_by[is_found]
+            points, nodes = self._centres[is_found], self._world.nodes_by[is_found]
         return points, np.where(graph.in_corridor[nodes], -1, graph.rooms[nodes])
 
     def _beside(self, other: Neighbour, landmark: Landmark) -> Array:
@@ -127,8 +127,7 @@ class Context:
             return fit * _unless(self._rooms.at_instances(room)) if other.relation is Relation.OPPOSITE else fit
         graph, things = self._graph, self._things._replace(log_odds=self._recognition.first(landmark).log_odds)
         if place := self._places.get(other.landmark.phrase):
-            spot = Instance("", place.position, np.zeros(3), np.zeros(0), room=graph.rooms[graph.nearest(place.xy)])
-            others = Things.of([spot], graph)
+            others = Things.at(place.xy, graph.rooms[graph.nearest(place.xy)])
         else:
             others = things._replace(log_odds=self._examined(other.landmark))
         may_be_it = not place and other.landmark.kind != landmark.kind

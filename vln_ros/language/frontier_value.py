@@ -44,11 +44,12 @@ class FrontierValue:
 
     def _by_room(self, subgoals: Sequence[Subgoal]) -> Array:
         """[P] for lying in a room that is named, or in which a landmark belongs."""
-        rooms = {each: room for each in subgoals if (room := self._grounding.room_of(each))}
+        rooms = {each: names for each in subgoals if (names := self._grounding.rooms_of(each))}
         if not rooms:
             return np.zeros(len(self._world.graph))
         is_named = any(each.room or not each.names_a_thing for each in rooms)
-        inside = np.max([self._grounding.rooms.at_nodes(room, UNSEEN_ROOM_PROB) for room in rooms.values()], axis=0)
+        at_nodes = self._grounding.rooms.at_nodes
+        inside = np.max([at_nodes(name, UNSEEN_ROOM_PROB) for name in set.union(*rooms.values())], axis=0)
         elsewhere = 1 - _ONLY_ONE_PROB * is_named * inside.max() ** 4
         inside = np.maximum(inside, FOUND * elsewhere * self._opens_a_room)
         return np.log((_NOT_AS_NAMED_PROB if is_named else _NOT_AS_USUAL_PROB) + inside)

@@ -16,9 +16,11 @@ from vln_ros.core.types import (
     Action,
     Box,
     Landmark,
+    Relation,
     Subgoal,
     World,
     best_matches,
+    most_relevant,
 )
 from vln_ros.language.context import Context
 from vln_ros.language.recognition import Recognised, Recognition
@@ -66,7 +68,7 @@ class Grounding:
         if landmark is None or subgoal.action is Action.LEAVE or not len(self.centres):
             return np.zeros(len(self.centres))
         if landmark.is_room:
-            return self.rooms.at_instances(landmark.phrase) * self._context.of_rooms(subgoal)[self.rooms.nodes_by]
+            return self.rooms.at_instances(landmark.phrase) * self._context.of_rooms(subgoal)[self._world.nodes_by]
         gain, ceiling, _ = self._context.of_things(subgoal)
         return expit(self._recognised(subgoal).log_odds + bonus + gain) * ceiling
 
@@ -138,8 +140,10 @@ class Grounding:
 
     def in_its_room(self, subgoal: Subgoal) -> Array:
         """[P] as in `SubgoalScores`."""
-        room = self.room_of(subgoal) if subgoal.names_a_thing else ""
-        return self.rooms.at_nodes(room) if room else np.zeros(len(self._graph))
+        if not subgoal.names_a_thing:
+            return np.zeros(len(self._graph))
+        places = *map(self.rooms.at_nodes, self.rooms_of(subgoal)), *map(self._round, _next_to(subgoal))
+        return np.max([np.zeros(len(self._graph)), *places], axis=0)
 
     def avoided(self, avoid: Sequence[Landmark], subgoals: Sequence[Subgoal]) -> Array:
         """[P] as in `InstructionState`."""
@@ -155,16 +159,16 @@ class Grounding:
             inside = self._views.in_room(landmark.phrase)
             return 1 - inside if subgoal.action is Action.LEAVE else inside
         shown = expit(self._views.log_odds(landmark.kind) / _VIEW_TEMPERATURE)
-        return np.maximum(shown, _USUAL_ROOM_PROB * self._views.in_room(self.room_of(subgoal)))
+        return np.max([shown, *(_USUAL_ROOM_PROB * self._views.in_room(each) for each in self.rooms_of(subgoal))], 0)
 
-    def room_of(self, subgoal: Subgoal) -> str:
-        """The room that a clause leads into: the one named, or else the kind in which its landmark belongs."""
+    def rooms_of(self, subgoal: Subgoal) -> set[str]:
+        """Those that a clause may lead into: the one named, or else where its landmark and neighbours belong."""
         landmark = subgoal.landmark
         if landmark is None or subgoal.action is Action.LEAVE:
-            return ""
+            return set()
         if landmark.is_room or subgoal.room:
-            return landmark.phrase if landmark.is_room else subgoal.room
-        return self.rooms.usual_for(landmark.kind)
+            return {landmark.phrase if landmark.is_room else subgoal.room}
+        return self.rooms.usual_for([each.kind for each in (landmark, *_next_to(subgoal))])
 
     def _covered_by(self, landmark: Landmark, wanted: Sequence[Landmark]) -> Array:
         """[P] whether each node is in a room, or close to a thing. One that is more like a wanted thing is that."""
@@ -181,6 +185,15 @@ class Grounding:
         half_m = np.reshape([self._world.instances[each].size_m[:2] / 2 for each in found], (-1, 2))
         outside_m = np.maximum(np.abs(graph.positions[:, None, :2] - self.centres[found]) - half_m, 0)
         return (relevance[found] * (np.linalg.norm(outside_m, axis=2) < _KEEP_OFF_M)).max(axis=1, initial=0)
+
+    def _round(self, neighbour: Landmark) -> Array:
+        """[P] the chance that each node is close to such a thing, and in its room."""
+        if not len(self.centres):
+            return np.zeros(len(self._graph))
+        relevance = self.relevance(_alone(neighbour))
+        graph, best = self._graph, most_relevant(relevance)
+        is_close = cdist(graph.positions[:, :2], self.centres[best]) < _TOGETHER_M
+        return (relevance[best] * (is_close & (graph.rooms[:, None] == self._evidence.rooms[best]))).max(axis=1)
 
     def _thing(self, landmark: Landmark) -> Array:
         return self._recognition.first(landmark).log_odds
@@ -206,6 +219,12 @@ class Grounding:
         # Two parts of one long thing have no floor between them.
         is_gap = (gaps_m >= _NARROWEST_GAP_M) & (gaps_m <= _WIDEST_GAP_M) & midway.any(axis=1)
         return midway[is_gap & (gaps_m <= gaps_m[is_gap].min(initial=np.inf) + _NARROWEST_GAP_M)].any(axis=0)
+
+
+def _next_to(subgoal: Subgoal) -> list[Landmark]:
+    """The things that its landmark was said to stand by."""
+    close = (each.landmark for each in subgoal.beside if each.relation in (Relation.BESIDE, Relation.NEAR))
+    return [each for each in close if not each.is_room]
 
 
 def _alone(landmark: Landmark) -> Subgoal:

@@ -1,6 +1,5 @@
 """Whether a thing stands to another, or to a room, as a clause says: beside it, opposite it, nearest to it."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import PLAUSIBLE, FloorPlan, Instance, NavigationGraph, Relation
+from vln_ros.core.types import PLAUSIBLE, FloorPlan, NavigationGraph, Relation, World
 from vln_ros.models.calibration import Cues, calibrated
 
 _REACH_M = {Relation.BESIDE: 1.8, Relation.NOT_NEAR: 1.4, Relation.NEAR: 3.0, Relation.OPPOSITE: 4.2}  # Of the gap.
@@ -45,13 +44,17 @@ class Things(NamedTuple):
     log_odds: Array
 
     @classmethod
-    def of(cls, instances: Sequence[Instance], graph: NavigationGraph) -> "Things":
-        """Each is surely of the kind, until its `log_odds` are replaced."""
-        points = np.reshape([(each.position, each.size_m, each.front) for each in instances], (-1, 3, 3))
-        centres, sizes_m, fronts = points[..., :2].swapaxes(0, 1)
-        unseen_m2 = graph.unseen_m2.sum(axis=1)[graph.nearest_to_each(fronts)] * (not graph.is_discrete)
-        rooms = np.array([each.room for each in instances], int)
-        return cls(centres, sizes_m, fronts, rooms, unseen_m2, np.full(len(instances), np.inf))
+    def of(cls, world: World) -> "Things":
+        """Its instances. Each is surely of the kind, until its `log_odds` are replaced."""
+        boxes = np.reshape([(each.position[:2], each.size_m[:2]) for each in world.instances], (-1, 2, 2))
+        unseen_m2 = world.graph.unseen_m2.sum(axis=1)[world.nodes_by] * (not world.graph.is_discrete)
+        rooms = np.array([each.room for each in world.instances], int)
+        return cls(boxes[:, 0], boxes[:, 1], world.fronts, rooms, unseen_m2, np.full(len(rooms), np.inf))
+
+    @classmethod
+    def at(cls, xy: Array, room: int) -> "Things":
+        """A named place, which is sure and has no size."""
+        return cls(xy[None], np.zeros((1, 2)), xy[None], np.array([room]), np.zeros(1), np.full(1, np.inf))
 
 
 def standing(relation: Relation, things: Things, others: Things, plan: FloorPlan | None, may_be_it: bool) -> Array:

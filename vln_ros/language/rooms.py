@@ -38,9 +38,14 @@ class Rooms:
         self.at_nodes, self.at_instances = cache(self._at_nodes), cache(self._at_instances)
         self.holding, self.route_m = cache(self._holding), cache(self._route_m)
 
-    def usual_for(self, kind: str) -> str:
-        """The kind of room in which a kind of thing belongs."""
-        return ROOMS[int(np.argmax(self._matcher.rooms @ self._matcher.embed([kind])[0]))]
+    def usual_for(self, kinds: list[str]) -> set[str]:
+        """The kinds of room in which some kinds of thing belong together: the most alike, and the most particular.
+
+        The text model finds nearly anything like a kitchen or a closet, so the first alone would suit only homes.
+        """
+        matcher, things = self._matcher, self._matcher.embed(kinds)
+        likeness, affinity = things @ matcher.rooms.T, matcher.affinity(things, matcher.rooms)
+        return {ROOMS[each.sum(axis=0).argmax()] for each in (likeness, affinity)}
 
     def is_bare(self) -> Array:
         """[P] whether each node's room has shown only walls and floor, and so may be of any kind."""
@@ -66,7 +71,7 @@ class Rooms:
         outskirts = _OUTSKIRTS_PROB * np.exp(-self.route_m(name) / _OUTSKIRTS_M)
         inside = np.max([self.at_instances(name), outskirts, self._in_an_alcove(name)], axis=0)
         if name not in self._world.named_places:
-            inside = inside * of_its_size(name, self._graph, self.at_nodes(name))[self.nodes_by]
+            inside = inside * of_its_size(name, self._graph, self.at_nodes(name))[self._world.nodes_by]
         return likelier(inside, _ASKED_ODDS)
 
     def _in_an_alcove(self, name: str) -> Array:
@@ -74,13 +79,14 @@ class Rooms:
         if self._graph.is_discrete or not len(self._centres):
             return np.zeros(len(self._centres))
         _, spaces, sizes = np.unique(self._graph.spaces, return_inverse=True, return_counts=True)
-        shares = (np.bincount(spaces, self.at_nodes(name)) / sizes)[spaces[self.nodes_by]]
+        shares = (np.bincount(spaces, self.at_nodes(name)) / sizes)[spaces[self._world.nodes_by]]
         has_no_kind = np.interp(self._instances.of_another_kind(without_size(name)), _OWN_KIND_PROB, (_ALCOVE_PROB, 0))
         return np.asarray(shares * self._is_by_its_node * has_no_kind)
 
     def _route_m(self, name: str) -> Array:
-        nodes = np.flatnonzero(self.at_nodes(name) >= FOUND)
-        return self._graph.distances_m(nodes)[self.nodes_by] if len(nodes) else np.full(len(self._centres), np.inf)
+        if not len(nodes := np.flatnonzero(self.at_nodes(name) >= FOUND)):
+            return np.full(len(self._centres), np.inf)
+        return self._graph.distances_m(nodes)[self._world.nodes_by]
 
     def _round_a_place(self, name: str, points: Array, rooms: Array) -> Array | None:
         """[N] whether each of [N, 2] points is in the room round a named place; None if no place has the name."""
@@ -90,15 +96,9 @@ class Rooms:
         return 1.0 * (is_near & (rooms == self._graph.rooms[self._graph.nearest(place.xy)]))
 
     @cached_property
-    def nodes_by(self) -> Array:
-        """[O] the node before each instance."""
-        fronts = np.reshape([each.front[:2] for each in self._world.instances], (-1, 2))
-        return self._graph.nearest_to_each(fronts)
-
-    @cached_property
     def _is_by_its_node(self) -> Array:
         """[O] whether no wall parts them."""
-        return np.asarray(self._graph.rooms[self.nodes_by] == self._evidence.rooms)
+        return np.asarray(self._graph.rooms[self._world.nodes_by] == self._evidence.rooms)
 
     @cached_property
     def _surroundings(self) -> Surroundings:
@@ -106,7 +106,7 @@ class Rooms:
 
     @cached_property
     def _instances(self) -> RoomEvidence:
-        in_corridor = self._graph.in_corridor[self.nodes_by] & self._is_by_its_node
+        in_corridor = self._graph.in_corridor[self._world.nodes_by] & self._is_by_its_node
         return RoomEvidence(self._surroundings, self._centres, self._evidence.rooms, in_corridor)
 
     @cached_property

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logsumexp
 
-from vln_ros.core.geometry import Array
+from vln_ros.core.geometry import Array, unit
 from vln_ros.models.protocols import TextEncoder
 from vln_ros.models.vocabulary import COLOURS, PROMPT, ROOMS, SORTS, SURFACES, SYNONYMS, THINGS
 from vln_ros.models.vocabulary.vectors import vocabulary_vectors
@@ -56,8 +56,8 @@ class Matcher:
         self.is_surface = np.arange(len(self._names)) < len(SURFACES)
         typical = float(np.median(self.things @ self.things.T))
         self._synonym = typical + _SYNONYM_SHARE * (1 - typical)
-        self._distinct_things = _unit(self.things - self.things.mean(axis=0))
-        self.affinities = self.affinity(self.rooms)
+        self._mean_thing, self._mean_room = self.things.mean(axis=0), self.rooms.mean(axis=0)
+        self.affinities = self.affinity(self.things, self.rooms)
         self.kin = lru_cache(_MAX_REMEMBERED)(self._kin_of)
         self._known = dict(zip((*self._names, *ROOMS), vectors, strict=False))
         self._encoded = lru_cache(_MAX_REMEMBERED)(self._encode)
@@ -67,9 +67,9 @@ class Matcher:
         vectors = [self._known[each] if each in self._known else self._encoded(each) for each in phrases]
         return np.array(vectors, np.float32).reshape(-1, self.things.shape[1])
 
-    def affinity(self, rooms: Array) -> Array:
-        """[M, N] logits of how much each thing belongs in each of [N, D] rooms, by their names alone."""
-        return _AFFINITY_SCALE * self._distinct_things @ _unit(rooms - self.rooms.mean(axis=0)).T
+    def affinity(self, things: Array, rooms: Array) -> Array:
+        """[M, N] logits of how much each of [M, D] things belongs in each of [N, D] rooms, by their names alone."""
+        return _AFFINITY_SCALE * unit(things - self._mean_thing) @ unit(rooms - self._mean_room).T
 
     def _encode(self, phrase: str) -> Array:
         """One at a time, because a batch's size changes the last digits, and with them a run's decisions."""
@@ -169,10 +169,6 @@ def _shares(logits: Array, softness: float) -> tuple[Array, Array]:
     """The best of each row of [N, M] logits, and each one's softened odds against that."""
     best = logits.max(axis=1)
     return best, np.exp((logits - best[:, None]) / softness)
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def _log(values: Array) -> Array:

@@ -91,7 +91,7 @@ class RoomEvidence:
         logits, rivals = self._logits(kin.room_names), self._usual_rooms[:, kin.rival_rooms]
         own, overall = logits.max(axis=1), (kin.room_names @ self._surroundings.overall)[logits.argmax(axis=1)]
         elsewhere = logsumexp(matcher.affinities[:, kin.rival_rooms], axis=1)
-        telling = self._telling(expit(matcher.affinity(kin.room_names).max(axis=1) - elsewhere))
+        telling = self._telling(expit(matcher.affinity(matcher.things, kin.room_names).max(axis=1) - elsewhere))
         return self._cues(own, rivals, overall, telling, name.casefold().rpartition(" ")[2] in CORRIDORS)
 
     def _cues(self, own: Array, rivals: Array, overall: Array, telling: Array, names_a_corridor: bool) -> Cues:

@@ -27,7 +27,7 @@ class Course:
 
     def __init__(self, graph: NavigationGraph, origin: Origin, motion: Motion, route_began: Array | None) -> None:
         """`route_began` is [2] where earlier clauses began to describe the way here, if they did."""
-        self._graph, self._motion, is_on_a_route = graph, motion, route_began is not None
+        self._motion, is_on_a_route = motion, route_began is not None
         self._is_firm = origin.is_told and not origin.is_loose
         self._weight = 1.0 if self._is_firm else _LOOSE_SHARE * (origin.is_told or motion.action is Action.PASS)
         ahead_m, left_m = origin.ahead_and_left_m(graph.positions[:, :2])
@@ -48,15 +48,14 @@ class Course:
         most_m = _ON_THE_WAY_M if self._motion.action is Action.PASS else _DOUBTED_M[1]
         return np.asarray((self._astray_m < most_m) & (self._sides >= 0) | (not self._is_firm))
 
-    def fits(self, points: Array) -> Array:
-        """[N] from 1 to 0, whether things at [N, 2] points can be where the directions lead."""
-        nodes = self._graph.nearest_to_each(points)
+    def fits(self, nodes: Array) -> Array:
+        """[N] from 1 to 0, whether things by [N] nodes can be where the directions lead."""
         on_course = np.interp(self._astray_m[nodes], _DOUBTED_M, (1, 0)) if self._is_firm else 1
         return np.minimum(on_course, np.interp(self._back_m[nodes], _DOUBLED_BACK_M, (1, 0)))
 
-    def expecting(self, relevance: Array, points: Array) -> Array:
-        """The [N] relevance of things at [N, 2] points. Less evidence will do for one that the directions lead to."""
-        is_expected = self._is_firm & (self._astray_m[self._graph.nearest_to_each(points)] < _ON_THE_WAY_M)
+    def expecting(self, relevance: Array, nodes: Array) -> Array:
+        """The [N] relevance of things by [N] nodes. Less evidence will do for one that the directions lead to."""
+        is_expected = self._is_firm & (self._astray_m[nodes] < _ON_THE_WAY_M)
         return likelier(relevance, np.where(is_expected, _EXPECTED_ODDS, 1)).astype(np.float32)
 
 

@@ -188,7 +188,7 @@ class Progress:
     def finish(self, graph: NavigationGraph, is_done: bool = True, confidence: float = 1.0) -> None:
         """Begin the next subgoal. After a move, or on passing something, it leads on the same way unless it turns."""
         self._settle_the_way_it_came(graph)
-        self._carry_the_heading_on()
+        self._carry_the_heading_on(graph)
         motion = self.motion
         if motion.then_rad:
             self.heading_rad = self._travel_rad = wrap_angle(self._travel_rad + motion.then_rad)
@@ -235,7 +235,7 @@ class Progress:
             told_rad = self.heading_rad if self.turns_next else None
             self._travel_rad = told_rad if told_rad is not None and self._has_kept_to(told_rad) else self._pose.yaw
 
-    def _carry_the_heading_on(self) -> None:
+    def _carry_the_heading_on(self, graph: NavigationGraph) -> None:
         """The direction in which the next subgoal leads, if the one that ends gives any."""
         motion, (dx, dy) = self.motion, self._pose.xy - self.began_at[:2]
         goes_on = motion.action in (Action.PASS, Action.APPROACH) or motion.then_rad is not None
@@ -248,6 +248,8 @@ class Progress:
         elif motion.action is Action.APPROACH and self._seeks_straight_on():  # It may lie on the way there.
             self._leads_on = origin = self.origin_of(self.active)
             self.heading_rad, self._travel_rad = origin.yaw if origin.is_told else None, origin.yaw
+        elif motion.is_in_room and graph.spaces[graph.nearest(self.began_at)] != graph.spaces[0]:
+            self.heading_rad = None  # The way to a room says nothing of the way on inside it.
         elif goes_on and math.hypot(dx, dy) > _LEG_M:
             if self.heading_rad is None or not self._has_kept_to(self.heading_rad):
                 self.heading_rad = math.atan2(dy, dx)

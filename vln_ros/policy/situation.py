@@ -9,7 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from vln_ros.core.geometry import Array
-from vln_ros.core.types import FOUND, Decision, Instance, Mode, Outcome, Stop, SubgoalScores, World, most_relevant
+from vln_ros.core.types import (
+    FOUND,
+    Decision,
+    Instance,
+    Mode,
+    Outcome,
+    Stop,
+    SubgoalScores,
+    TargetKind,
+    World,
+    most_relevant,
+)
 from vln_ros.policy.completion import Completion
 from vln_ros.policy.memory import Memory
 from vln_ros.policy.progress import Progress
@@ -103,7 +114,8 @@ class Situation:
         least = min(self.search.limits.min_relevance, worth_a_look, most)
         least = max(FOUND, AS_GOOD_SHARE * most) if is_barred and most >= FOUND else least
         best = [index for index in most_relevant(relevance) if relevance[index] >= least]
-        spots = {index: self.routes.beside(instances[index]) for index in best}
+        names_a_room = self.progress.motion.target is TargetKind.ROOM
+        spots = {index: self.routes.beside(instances[index], names_a_room) for index in best}
         scores = self._scores[self.progress.active]
         in_place = np.minimum(relevance / np.maximum(scores.instances, 1e-6), 1)
         uncertainties = scores.uncertainties * in_place**_MISPLACED_POWER

@@ -85,12 +85,11 @@ class Targets:
         if scores.motion.target is not TargetKind.THING:
             return scores.instances * self._is_the_room(index, np.array([each.room for each in self._world.instances]))
         if (key := (index, origin.on_trail, origin.yaw, origin.is_told, origin.entry)) not in self._counted:
-            fronts = np.reshape([each.front[:2] for each in self._world.instances], (-1, 2))
-            course = self._course(index)
-            relevance = course.expecting(scores.instances, fronts) * self._where_it_was_told(index, origin, fronts)
+            course, nodes = self._course(index), self._world.nodes_by
+            relevance = course.expecting(scores.instances, nodes) * self._where_it_was_told(index, origin)
             is_beyond = origin.entry is Entry.DOOR  # All that is in the room lies ahead.
             origin = origin._replace(is_told=origin.is_told and not is_beyond)
-            fits = np.ones(len(fronts)) if is_beyond else course.fits(fronts)
+            fits = np.ones(len(nodes)) if is_beyond else course.fits(nodes)
             self._counted[key] = counted(relevance, self.centres, fits, scores.motion, origin, self._is_last_resort)
         return self._counted[key]
 
@@ -101,8 +100,8 @@ class Targets:
         value = self._active.frontier_value - np.minimum(self._back_m, _FARTHEST_BACK_M) / _BACK_M
         active = self._progress.active
         if (origin := self._progress.origin_of(active)).entry is Entry.DOOR:
-            is_beyond = self._where_it_was_told(active, origin, self._graph.positions[:, :2])
-            return value + 2 * np.log(is_beyond) + self.behind_the_door()
+            is_there = self._is_beyond(origin) | self._active.motion.is_in_room
+            return value + np.where(is_there, 0, 2 * np.log(_ELSEWHERE_PROB)) + self.behind_the_door()
         return value + self._course(active).value()
 
     def towards(self, xy: Array) -> Array:
@@ -114,8 +113,7 @@ class Targets:
         progress, graph = self._progress, self._graph
         if (origin := progress.origin_of(progress.active)).entry is not Entry.DOOR or progress.motion.is_in_room:
             return np.zeros(len(graph), bool)
-        is_beyond = self._where_it_was_told(progress.active, origin, graph.positions[:, :2]) == 1
-        return np.asarray(is_beyond & (graph.rooms == graph.rooms[self._sides_of_door(origin)[0]]))
+        return np.asarray(self._is_beyond(origin) & (graph.rooms == graph.rooms[self._sides_of_door(origin)[0]]))
 
     def best_node(self) -> int | None:
         """Of those that carry out the subgoal, the one that makes the route on to the next known landmark shortest."""
@@ -201,9 +199,9 @@ class Targets:
         left = [each for each in earlier if progress.motions[each].action is Action.LEAVE and each in progress.origins]
         return np.isin(rooms, [rooms[self.first_node(each)] for each in left]) & (rooms != rooms[0])
 
-    def _where_it_was_told(self, index: int, origin: Origin, points: Array) -> Array:
-        """[N] 1 for each of [N, 2] points in the corridor, or beyond the door, that leads to a subgoal; else less."""
-        graph = self._graph
+    def _where_it_was_told(self, index: int, origin: Origin) -> Array:
+        """[O] 1 for each instance in the corridor, or beyond the door, that leads to a subgoal; else less."""
+        graph, points = self._graph, self._world.fronts
         is_there = np.ones(len(points), bool)
         if self._scores[index].motion.is_in_room or not (graph.floor_plan and len(points)):
             return is_there.astype(np.float32)
@@ -211,10 +209,13 @@ class Targets:
             corridor = Corridor(graph.floor_plan, origin)
             is_there = corridor.holds(points, CELL_M) | (not corridor.is_clear)
         elif origin.entry is Entry.DOOR:
-            inside_m, outside_m = map(graph.distances_m, self._sides_of_door(origin))
-            # The nearest node may be through a wall, but then it is hardly ever in the same room.
-            is_there = (inside_m <= outside_m)[graph.nearest_to_each(points)]
+            is_there = self._is_beyond(origin)[self._world.nodes_by]
         return np.where(is_there, 1, _ELSEWHERE_PROB).astype(np.float32)
+
+    def _is_beyond(self, door: Origin) -> Array:
+        """[P] whether each node is nearer to the inside of a door than to its outside."""
+        inside_m, outside_m = map(self._graph.distances_m, self._sides_of_door(door))
+        return np.asarray(inside_m <= outside_m)
 
     def _sides_of_door(self, origin: Origin) -> tuple[int, int]:
         """A node beyond it, and one before it."""

@@ -13,7 +13,7 @@ from sim_bridge.mesh.scenes.parts import Part, UpAxis
 from sim_bridge.mesh.scenes.rays import Hits, load_caster
 from sim_bridge.mesh.scenes.textures import Textures
 from vln_ros.core.errors import VlnError
-from vln_ros.core.geometry import Array, Pinhole
+from vln_ros.core.geometry import Array, Pinhole, unit
 
 _MAX_SPAN_M = 200.0
 _MAX_OFFSET_M = 10_000.0  # Single precision resolves a millimetre there.
@@ -45,7 +45,7 @@ class Scene:
         areas = _area_vectors(self.triangles)
         if not areas.any():
             raise VlnError("the scene is empty: no triangle has an area")
-        self.normals = _unit(areas)
+        self.normals = unit(areas)
 
         images = [_WHITE if part.texture is None else part.texture for part in parts]
         distinct = {id(image): image for image in images}
@@ -115,13 +115,9 @@ def _corner_normals(part: Part) -> Array:
     """[F, 3, 3] smooth over gentle curves, and flat beside a crease."""
     areas = _area_vectors(part.vertices[part.faces])
     sums = [np.bincount(part.faces.ravel(), np.repeat(component, 3), len(part.vertices)) for component in areas.T]
-    smooth, flat = _unit(np.stack(sums, axis=1))[part.faces], _unit(areas)[:, None]
+    smooth, flat = unit(np.stack(sums, axis=1))[part.faces], unit(areas)[:, None]
     return np.where((smooth * flat).sum(axis=-1, keepdims=True) > _CREASE_COSINE, smooth, flat)
 
 
 def _area_vectors(triangles: Array) -> Array:
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-20)

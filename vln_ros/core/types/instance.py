@@ -55,4 +55,4 @@ class Instance:
     @property
     def front(self) -> Array:
         """[3] a point just before it, on the side from which it was seen. A thing on a wall is in that point's room."""
-        return self.position + _FRONT_M * self.facing
+        return self.position + _FRONT_M / max(math.hypot(*self.facing), 1e-6) * self.facing

@@ -35,7 +35,7 @@ class SubgoalScores:
         uncertainties: [O] from 0 to 1, how far a better view of each may change its relevance.
         is_pending: [O] bool, whether each awaits a close-up that has been asked for.
         nodes: [P] from 0 to 1, whether each node lies in its room, or between its two landmarks.
-        in_its_room: [P] from 0 to 1, whether each lies in the room that its thing is said to be in, or usually is.
+        in_its_room: [P] from 0 to 1, whether each lies in its thing's room, as said or as usual, or by its neighbour.
         frontier_value: [P] the logarithm of how likely a search from each node is to serve it, and those that follow.
         place: Where its landmark is, if that is a named place.
     """

@@ -17,7 +17,7 @@ BEYOND_UNSEEN = 3.0
 """So much more floor lies beyond unseen floor than shows of it."""
 
 _CORRIDOR_SHARE, _MOST_TRIED, _LEAST_TRIED_A_ROOM = 0.4, 400, 12
-_BY_A_LINTEL_M, _ROOMS_APART_M = 0.8, 1000.0
+_BY_A_LINTEL_M, _CLOSE_BY_M, _ROOMS_APART_M = 0.8, 3.0, 1000.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,17 +101,17 @@ class NavigationGraph:
     def nearest(self, point: Array) -> int:
         return int(self.gaps_m(point).argmin())
 
-    def nearest_to_each(self, points: Array) -> Array:
-        """[N] the node that is nearest to each of [N, 2] points, as seen from above."""
-        return np.asarray(self._tree.query(points)[1])
+    def nearest_in_rooms(self, points: Array, rooms: Array) -> Array:
+        """[N] the nearest node to each of [N, 2] points, in its own of [N] rooms unless that has none close by."""
+        ours = cKDTree(np.column_stack([self.positions[:, :2], _ROOMS_APART_M * self.rooms]))
+        gaps_m, nodes = ours.query(np.column_stack([points, _ROOMS_APART_M * rooms]), distance_upper_bound=_CLOSE_BY_M)
+        has_none = np.isinf(gaps_m)
+        nodes[has_none] = cKDTree(self.positions[:, :2]).query(points[has_none])[1]
+        return np.asarray(nodes)
 
     def distances_m(self, sources: Array | int) -> Array:
         """[P] length of the route to each node from the nearest of some nodes."""
         return sparse.csgraph.dijkstra(self._lengths, indices=sources, min_only=True)
-
-    @cached_property
-    def _tree(self) -> cKDTree:
-        return cKDTree(self.positions[:, :2])
 
     @cached_property
     def _lengths(self) -> sparse.csr_matrix:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -74,6 +75,16 @@ class World:
     def place(self) -> str:
         """In a graph world, the id of the viewpoint that the agent stands on. Empty on a robot."""
         return self.graph.viewpoints[0] if self.graph.is_discrete else ""
+
+    @cached_property
+    def fronts(self) -> Array:
+        """[O, 2] of the instances."""
+        return np.reshape([each.front[:2] for each in self.instances], (-1, 2))
+
+    @cached_property
+    def nodes_by(self) -> Array:
+        """[O] the node before each instance. The nearest of all may be behind the wall that it stands against."""
+        return self.graph.nearest_in_rooms(self.fronts, np.array([each.room for each in self.instances], int))
 
     @property
     def is_panoramic(self) -> bool:

@@ -72,7 +72,7 @@ class ReachableFloor:
         is_a_gap = self._distances_m((states == FREE) | lintels) < _BY_THE_FLOOR_M
         guessed = np.where(extended(walls, self._cell_m) & ~known & ~is_a_gap, _THROUGH_GUESSED_WALL, 1)
         self._clearness = np.where(walls | void | grown(blocked, CROSS), 0, guessed)
-        self._rooms = split_rooms(known[box], walls[box], self._cell_m)
+        self._rooms = split_rooms(known[box], free[box], walls[box], self._cell_m)
 
     def rooms_at(self, points: Array) -> Array:
         """[G] the number of the room in which each of [G, 2 or 3] points lies."""

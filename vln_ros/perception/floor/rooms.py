@@ -1,4 +1,4 @@
-"""What the walls say of a house: where its rooms end, and where the walls go on unseen."""
+"""What the walls say of a building: where its rooms end, and where the walls go on unseen."""
 
 import cv2
 import numpy as np
@@ -7,22 +7,33 @@ from skimage.morphology import local_maxima, reconstruction
 from skimage.segmentation import watershed
 
 from vln_ros.core.geometry import Array
-from vln_ros.perception.floor.masks import distances
+from vln_ros.perception.floor.masks import distances, grown
 
 _NARROWING = 0.8  # A doorway is at most this share of the width of the space on each side of it.
 _WIDE_M = 2.5  # Space this far from any wall is all alike, so an opening of over 4 m is no doorway.
 _STRAIGHT_M, _GOES_ON_M = 1.0, 1.5
+_LEAST_FLOOR_M2 = 0.5
+_HIDDEN_M = 1.5  # Furniture hides about so much floor.
 _DIRECTIONS = 16
 
 
-def split_rooms(known: Array, walls: Array, cell_m: float) -> Array:
-    """[H, W] a room's number for each cell. Furniture parts no rooms, and what is not `known` joins the nearest."""
+def split_rooms(known: Array, floor: Array, walls: Array, cell_m: float) -> Array:
+    """[H, W] a room's number for each cell. Furniture parts no rooms.
+
+    What is not `known` joins the nearest room on its side of the walls. So does a patch with hardly any `floor`, such
+    as the back of a worktop.
+    """
     if not (inside := known & ~walls).any() or not walls.any():
         return np.zeros(known.shape, int)
     width = np.log(np.clip(distances(walls) * cell_m, cell_m, _WIDE_M))
     width[~inside] = np.log(cell_m * _NARROWING**2)
     middles = local_maxima(reconstruction(width + np.log(_NARROWING), width)) & inside
     rooms = watershed(-width, ndimage.label(middles, np.ones((3, 3)))[0], mask=inside)
+    floors_m2 = np.bincount(rooms.ravel(), (floor & inside).ravel()) * cell_m**2
+    rooms[(floors_m2 < min(_LEAST_FLOOR_M2, floors_m2.max()))[rooms]] = 0
+    gaps_m = distances(rooms > 0) * cell_m
+    is_hidden = grown((rooms == 0) & (gaps_m < _HIDDEN_M)) & ~walls
+    rooms = np.maximum(rooms, watershed(gaps_m, rooms * is_hidden, mask=is_hidden))
     return rooms[tuple(ndimage.distance_transform_edt(rooms == 0, return_distances=False, return_indices=True))]
 
 

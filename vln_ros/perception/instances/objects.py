@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from vln_ros.core.frame import Frame
-from vln_ros.core.geometry import Array, Pose, transform_points, viewing_direction
+from vln_ros.core.geometry import Array, Pose, transform_points, unit, viewing_direction
 from vln_ros.core.types import Instance, Sighting
 from vln_ros.perception.gaussians.primitives import Gaussians
 from vln_ros.perception.instances.joining import joined
-from vln_ros.perception.instances.regions import BEST_VIEWS, MIN_GAUSSIANS, SAME_PLACE_M, RegionTable, unit
+from vln_ros.perception.instances.regions import BEST_VIEWS, MIN_GAUSSIANS, SAME_PLACE_M, RegionTable
 from vln_ros.perception.instances.surfels import Surfels
 
 _CLOSE_M = 3.0  # From farther off, a new look at a thing says less than the memory of a close one.

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from vln_ros.core.geometry import Array
+from vln_ros.core.geometry import Array, unit
 from vln_ros.perception.instances.keyframes import Keyframe
 
 BEST_VIEWS = 3
@@ -203,10 +203,6 @@ def _blend(values: Array, weights: Array, shares: Array, others: Array, their_we
     total = weights + taken.sum(axis=1)
     mean = (values * weights[:, None] + taken @ others) / np.maximum(total, 1e-9)[:, None]
     return mean.astype(np.float32), np.minimum(total, _MAX_SUPPORT).astype(np.float32)
-
-
-def unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.sqrt(np.einsum("...c,...c", vectors, vectors)), 1e-9)[..., None]
 
 
 def contrasts(embeddings: Array, every: Array) -> Array:

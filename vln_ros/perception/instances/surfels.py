@@ -7,9 +7,8 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from vln_ros.core.geometry import Array
+from vln_ros.core.geometry import Array, unit
 from vln_ros.perception.gaussians.primitives import Gaussians
-from vln_ros.perception.instances.regions import unit
 
 _VOXEL_M = 0.1
 _NEIGHBOUR_M = 1.5 * _VOXEL_M

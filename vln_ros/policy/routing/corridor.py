@@ -125,7 +125,9 @@ class Corridor:
         if all(self.has_wall.values()):
             is_ahead &= self.ahead_m < shut_m - _PASSABLE_M
             left, right = (self._is_lined(side) for side in (1, -1))
-            juts_in, is_far_side = self._is_crossed(~(left | right))
+            # The open leaves of two doors that face each other look like the far side of a junction.
+            is_a_door = [(self.beside(side, -ON_LINE_M, ON_LINE_M) == Ground.SILL).any(axis=1) for side in (1, -1)]
+            juts_in, is_far_side = self._is_crossed(~np.any([left, right, *is_a_door], axis=0))
             sills = ndimage.maximum_filter1d(self._inside == Ground.SILL, 2, axis=0)
             has_lintel = sills.sum(axis=1) >= cells(_PASSABLE_M)
             for row in np.flatnonzero((juts_in | is_far_side | has_lintel) & is_ahead):

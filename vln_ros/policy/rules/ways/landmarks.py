@@ -59,12 +59,9 @@ def _search_the_corridor(now: Situation) -> Choice | None:
 
 def pass_a_thing(now: Situation, corridor: Corridor) -> Choice:
     """What follows counts from the thing."""
-    relevance = now.targets.relevance()
-    centres, fronts = np.reshape(
-        [(each.position[:2], each.front[:2]) for each in now.world.instances], (-1, 2, 2)
-    ).swapaxes(0, 1)
     # What stands against the other side of a wall has its front in the next room.
-    ahead_m, relevance = corridor.ahead_and_left_m(centres)[0], relevance * corridor.holds(fronts, CELL_M)
+    relevance = now.targets.relevance() * corridor.holds(now.world.fronts, CELL_M)
+    ahead_m, _ = corridor.ahead_and_left_m(now.targets.centres)
     best, reason = relevance.max(initial=0), "It follows the corridor, past the landmark."
     if best < FOUND and (choice := drive_on(now, corridor, reason, is_counting=True)):
         return choice
