@@ -144,7 +144,10 @@ def test_a_way_that_no_step_can_hold_is_refused(text, advised):
     Turn left to go through the second door on the right. => turn 90° left, then pass the 2nd door on the right
     Turn left to leave the bedroom. => turn 90° left, then leave the bedroom
     Turn left, you need to go to the sofa. => turn 90° left; go to the sofa
+    Go out to find the kitchen. => enter the kitchen
+    Walk through to reach the kitchen. => enter the kitchen
+    Head across to find the printer. => go to the printer
     """),
 )
-def test_the_to_before_a_verb_leads_to_no_landmark(text, plan):
+def test_the_verb_of_an_infinitive_says_whether_its_landmark_is_passed(text, plan):
     assert said(text) == plan

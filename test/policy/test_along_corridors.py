@@ -1,6 +1,7 @@
 """Directions by doors, turnings and ends, in a building whose walls need not lie on the axes."""
 
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,11 +10,17 @@ from drawn_floor import DrawnFloor
 
 from vln_ros.core.geometry import Pose
 from vln_ros.core.types import Correction, FloorPlan, Ground, Mode, Outcome
+from vln_ros.language.parsing.rules import read_plan
 from vln_ros.policy.counting import Origin
+from vln_ros.policy.memory import Memory
+from vln_ros.policy.progress import Progress
 from vln_ros.policy.routing.corridor import Corridor
 from vln_ros.policy.routing.keepout import Keepout
 from vln_ros.policy.routing.openings import side_openings
 from vln_ros.policy.routing.routes import Routes
+from vln_ros.policy.search import Search
+from vln_ros.policy.settings import PolicySettings
+from vln_ros.policy.situation import Situation
 
 # A corridor runs east. On its left are a door, a turning, a double door as wide as that, and a door.
 SPACES = (((0, 18), (-1, 1)), ((6, 7.8), (1, 7)))
@@ -161,6 +168,21 @@ def test_a_thing_is_not_reached_through_the_wall_that_it_stands_against():
     assert y > 1.15
 
 
+def test_nor_if_the_wall_shows_only_once_the_robot_has_driven_up_to_it():
+    floor = DrawnFloor([((0, 12), (-1, 1)), ((1, 9), (1.15, 5))], [((7, 8), (1, 1.15))], [("plant", 4, 1.4)])
+    as_drawn = floor.world
+
+    def world(pose, step):
+        seen = as_drawn(pose, step)
+        in_the_corridor = replace(seen.instances[0], room=1)
+        return replace(seen, instances=(in_the_corridor,)) if pose.x < 3.3 and pose.y < 1 else seen
+
+    floor.world = world
+    stop, (_, y) = floor.follow("go to the plant", 0.6, 0.2)
+    assert stop.outcome is Outcome.ARRIVED
+    assert y > 1.15
+
+
 def test_a_thing_against_a_wall_has_a_node_of_its_own_room_though_one_behind_the_wall_is_nearer():
     world = DrawnFloor(SPACES, DOORS, [("trolley", 14, 0.9)]).world(Pose(1, 0))
     graph, (x, y) = world.graph, world.graph.positions[:, :2].T
@@ -171,9 +193,13 @@ def test_a_thing_against_a_wall_has_a_node_of_its_own_room_though_one_behind_the
 
 def test_a_room_is_not_reached_from_the_corridor_though_its_things_show_through_the_door():
     world = DrawnFloor(SPACES, DOORS, [("desk", 3.5, 1.5)]).world(Pose(3.5, 0.6))
-    routes = Routes(world, (), Keepout(world.graph, None), 0.9)
-    assert world.graph.rooms[routes.beside(world.instances[0]).node] != world.instances[0].room
-    assert routes.beside(world.instances[0], in_its_room=True).point[1] > 1
+    routes, is_inside = Routes(world, (), Keepout(world.graph, None), 0.9), {}
+    for name in "desk", "office":
+        progress = Progress([read_plan(f"go to the {name}").subgoals[0].motion], world.pose, None)
+        now = Situation(world, (), routes, progress, Search(PolicySettings()), Memory(None))
+        is_inside[name] = world.graph.rooms[now.spot_beside(world.instances[0]).node] == world.instances[0].room
+        assert now.is_parted_from(world.instances[0]) == (name == "office")
+    assert is_inside == {"desk": False, "office": True}
 
 
 def test_only_the_corridors_have_the_shape_of_one():

@@ -114,7 +114,7 @@ def test_six_hundred_steps_of_six_views_fit_in_30_mb(publish, make_record, tmp_p
 
 def test_an_unsure_ending_shows_each_guess_with_its_picture_and_place(publish, make_record):
     page = publish(replace(make_record(), stop=UNSURE))
-    assert "it is unsure whether it has found what was asked for (its best guess has 50%)" in page.text
+    assert "it is unsure whether it has found what was asked for, and puts the chance at 50%" in page.text
     assert (
         "Guess 1: 50% at (2.0, 1.0), 2.2 m ahead right no picture Guess 2: 25% at (4.0, 2.0), 4.0 m ahead" in page.text
     )

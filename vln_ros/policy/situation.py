@@ -106,6 +106,18 @@ class Situation:
     def best_match(self) -> Match | None:
         return max(self.matches(), key=lambda each: each.relevance, default=None)
 
+    def spot_beside(self, instance: Instance) -> Spot | None:
+        return self.routes.beside(instance, must_enter=self._names_a_room)
+
+    def is_parted_from(self, instance: Instance) -> bool:
+        """Whether a wall stands between the robot and a match, or the robot is outside the room that it stands for."""
+        graph = self.world.graph
+        return bool(self.routes.parted(instance, graph.positions[:1], graph.rooms[:1], self._names_a_room)[0])
+
+    @property
+    def _names_a_room(self) -> bool:
+        return self.progress.motion.target is TargetKind.ROOM
+
     def _ranked(self, worth_a_look: float) -> list[Match]:
         relevance, instances, heading_rad = self.targets.relevance(), self.world.instances, self.progress.heading_rad
         # A poorer match does not stand in for a good one that lies in a place to avoid, or behind a closed door.
@@ -114,8 +126,7 @@ class Situation:
         least = min(self.search.limits.min_relevance, worth_a_look, most)
         least = max(FOUND, AS_GOOD_SHARE * most) if is_barred and most >= FOUND else least
         best = [index for index in most_relevant(relevance) if relevance[index] >= least]
-        names_a_room = self.progress.motion.target is TargetKind.ROOM
-        spots = {index: self.routes.beside(instances[index], names_a_room) for index in best}
+        spots = {index: self.spot_beside(instances[index]) for index in best}
         scores = self._scores[self.progress.active]
         in_place = np.minimum(relevance / np.maximum(scores.instances, 1e-6), 1)
         uncertainties = scores.uncertainties * in_place**_MISPLACED_POWER

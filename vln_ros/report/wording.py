@@ -87,7 +87,7 @@ def decision(step: StepRecord, reached: Array) -> str:
 
 def ending(stop: Stop) -> str:
     if stop.outcome is Outcome.UNSURE:
-        return f"it is unsure whether it has found what was asked for (its best guess has {stop.confidence:.0%})"
+        return f"it is unsure whether it has found what was asked for, and puts the chance at {stop.confidence:.0%}"
     reason = _ENDINGS.get(stop.outcome, outcome(stop.outcome))
     return f"{reason} (confidence {stop.confidence:.0%})"
 

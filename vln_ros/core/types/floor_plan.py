@@ -58,10 +58,15 @@ class FloorPlan:
         return self._centres(self.cells == Ground.SILL)
 
     @property
-    def drops(self) -> tuple[Array, Array]:
-        """[N, 2] the centres of the cells where the floor is missing, and [N] a number for each connected patch."""
+    def drops(self) -> Array:
+        """[N, 2] the centres of the cells where the floor is missing."""
+        return self._centres(self.cells == Ground.DROP)
+
+    @property
+    def drop_numbers(self) -> Array:
+        """[N] equal for those of the `drops` that make one connected patch."""
         is_drop = self.cells == Ground.DROP
-        return self._centres(is_drop), ndimage.label(is_drop)[0][is_drop]
+        return np.asarray(ndimage.label(is_drop)[0][is_drop])
 
     @property
     def floor(self) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 from vln_ros.core.geometry import Array
 
 _FRONT_M = 0.4
+_ONE_SIDED = 0.3  # A shorter `facing` is that of a thing seen from all round.
 
 
 class Sighting(IntEnum):
@@ -55,4 +56,4 @@ class Instance:
     @property
     def front(self) -> Array:
         """[3] a point just before it, on the side from which it was seen. A thing on a wall is in that point's room."""
-        return self.position + _FRONT_M / max(math.hypot(*self.facing), 1e-6) * self.facing
+        return self.position + _FRONT_M / max(math.hypot(*self.facing), _ONE_SIDED) * self.facing

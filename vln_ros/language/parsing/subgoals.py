@@ -22,7 +22,8 @@ from vln_ros.language.parsing.qualifiers import (
     side_in,
 )
 
-_THROUGH = words.LEAVING | words.PASSING | {"into", "enter"}
+_LEADING_ON = words.LEAVING | words.PASSING
+_THROUGH = _LEADING_ON | {"into", "enter"}
 _ENCLOSING = re.compile(r"(?<!\S)(into|inside( of)?|within|in|enter(ing)?|exit(ing)?|out of)$")
 _WHICH_SIDE = re.compile(r"\b(?:the|far|first|second|third|last) (left|right)$")
 _COUNTED = DOORS | JUNCTIONS | {"opening", "turning"}
@@ -106,9 +107,7 @@ def _read(folded: list[str], names: list[bool], span: Span) -> Subgoal:
 
 
 def _leading_to(mention: Mention, subgoal: Subgoal, before: list[str]) -> Subgoal:
-    # The "to" of "you need to go past the sofa" does not lead to the sofa.
-    lead = {word for word, after in pairwise([*mention.lead, ""]) if word != "to" or after not in words.VERBS}
-    landmark = mention.landmark
+    lead, landmark = _without_an_infinitives_to(mention.lead), mention.landmark
     ordinals = (words.ORDINALS.get(word, 0) for word in before[-2:])
     subgoal = replace(
         subgoal,
@@ -128,6 +127,14 @@ def _leading_to(mention: Mention, subgoal: Subgoal, before: list[str]) -> Subgoa
         action = Action.PASS if "after" in lead else subgoal.action
         return replace(subgoal, action=action, turn_rad=None, then_rad=subgoal.turn_rad)
     return subgoal
+
+
+def _without_an_infinitives_to(lead: list[str]) -> set[str]:
+    """ "You need to go past the sofa" does not lead to it. "Go out to find the sofa" does."""
+    for index, (word, verb) in enumerate(pairwise(lead)):
+        if word == "to" and verb in words.VERBS and not _LEADING_ON.isdisjoint(lead[index:]):
+            return {*lead[:index], *lead[index + 1 :]}
+    return set(lead)
 
 
 def _mentions(folded: list[str], names: list[bool], span: Span) -> list[Mention]:
@@ -172,4 +179,4 @@ def _action(lead: set[str], landmark: Landmark, has_distance: bool) -> Action:
         return Action.APPROACH
     if landmark.phrase in _COUNTED and lead & _GOING_BY and not lead & (words.LEAVING | {"through"}):
         return Action.REACH  # To pass a door is to go through it.
-    return Action.PASS if lead & (words.PASSING | words.LEAVING) and not arrives else Action.REACH
+    return Action.PASS if lead & _LEADING_ON and not arrives else Action.REACH

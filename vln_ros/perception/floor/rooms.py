@@ -20,8 +20,8 @@ _DIRECTIONS = 16
 def split_rooms(known: Array, floor: Array, walls: Array, cell_m: float) -> Array:
     """[H, W] a room's number for each cell. Furniture parts no rooms.
 
-    What is not `known` joins the nearest room on its side of the walls. So does a patch with hardly any `floor`, such
-    as the back of a worktop.
+    What is not `known` joins the room that is nearest round the walls or, if it is walled in, through them. So does a
+    patch with hardly any `floor`, such as the back of a worktop.
     """
     if not (inside := known & ~walls).any() or not walls.any():
         return np.zeros(known.shape, int)
@@ -31,9 +31,8 @@ def split_rooms(known: Array, floor: Array, walls: Array, cell_m: float) -> Arra
     rooms = watershed(-width, ndimage.label(middles, np.ones((3, 3)))[0], mask=inside)
     floors_m2 = np.bincount(rooms.ravel(), (floor & inside).ravel()) * cell_m**2
     rooms[(floors_m2 < min(_LEAST_FLOOR_M2, floors_m2.max()))[rooms]] = 0
-    gaps_m = distances(rooms > 0) * cell_m
-    is_hidden = grown((rooms == 0) & (gaps_m < _HIDDEN_M)) & ~walls
-    rooms = np.maximum(rooms, watershed(gaps_m, rooms * is_hidden, mask=is_hidden))
+    is_hidden = grown((rooms == 0) & (distances(rooms > 0) * cell_m < _HIDDEN_M)) & ~walls
+    rooms = np.maximum(rooms, watershed(np.zeros(rooms.shape), rooms * is_hidden, mask=is_hidden))
     return rooms[tuple(ndimage.distance_transform_edt(rooms == 0, return_distances=False, return_indices=True))]
 
 

@@ -102,8 +102,8 @@ class Routes:
     def spot(self, node: int) -> Spot:
         return Spot(self.graph.positions[node], node, float(self.distance_m[node]))
 
-    def beside(self, instance: Instance, in_its_room: bool = False) -> Spot | None:
-        """Where to stand by an instance, on the side from which it was seen, and with no wall between."""
+    def beside(self, instance: Instance, *, must_enter: bool = False) -> Spot | None:
+        """Where to stand by an instance, on the side from which it was seen, and not `parted` from it."""
         centre, facing = instance.position[:2], instance.facing[:2]
         points, distance_m = self._towards(centre, self._stop_m)
         offsets = points[:, :2] - centre
@@ -111,14 +111,20 @@ class Routes:
         from_front_m = np.linalg.norm(points[:, :2] - instance.front[:2], axis=1)
         is_beside = gaps_m <= self._farthest_m + instance.size_m[:2].min() / 2
         is_beside &= (offsets @ facing >= -0.3 * gaps_m) & np.isfinite(distance_m)
-        if plan := self.graph.floor_plan:
-            # In the same room, what reaches head height between them is the thing itself, or stands by it.
-            outside = np.flatnonzero(is_beside & (self.graph.rooms != instance.room))
-            fronts = np.tile(instance.front[:2], (len(outside), 1))
-            is_beside[outside] = ~(in_its_room | plan.has_wall_between(points[outside, :2], fronts))
+        is_beside[is_beside] = ~self.parted(instance, points[is_beside], self.graph.rooms[is_beside], must_enter)
         is_beside &= from_front_m <= from_front_m[is_beside].min(initial=np.inf) + _AS_NEAR_M
         node = int(np.where(is_beside, np.maximum(gaps_m, self._stop_m) + _NEARER_M * distance_m, np.inf).argmin())
         return Spot(points[node], node, float(distance_m[node])) if is_beside[node] else None
+
+    def parted(self, instance: Instance, points: Array, rooms: Array, must_enter: bool) -> Array:
+        """[N] whether a wall parts each of [N, 3] points in [N] rooms from an instance. A doorway does if `must_enter`.
+
+        Within one room, what reaches head height between them is the thing itself, or stands by it.
+        """
+        if not (plan := self.graph.floor_plan):
+            return np.zeros(len(points), bool)
+        is_walled_off = plan.has_wall_between(points[:, :2], np.tile(instance.front[:2], (len(points), 1)))
+        return np.asarray((rooms != instance.room) & (is_walled_off | must_enter))
 
     def nearest_to(self, end: Array) -> Spot | None:
         """The free floor nearest to a [2] point, if going there makes any headway."""

@@ -25,10 +25,11 @@ UNDONE = (SubgoalStatus.SKIPPED, SubgoalStatus.FAILED)
 def claim(now: Situation) -> Choice | None:
     """The robot has driven up to its match, or has carried out a subgoal that ends at a place."""
     aim, now.search.reached = now.search.reached, None
+    aim = aim and aim._replace(instance=_in_its_present_room(now, aim.instance))
     # What is left of a thing that has just gone would pass for one that is too low to show from here.
     if aim and has_lost_its_top(aim.instance, now.world) and (choice := _back_off(now, aim.instance)):
         return choice
-    if aim and not _can_get_nearer(now, aim.instance) and _holds_up(now, aim):
+    if aim and not (now.is_parted_from(aim.instance) or _can_get_nearer(now, aim.instance)) and _holds_up(now, aim):
         stop = replace(aim.stop, confidence=_confidence(now, aim))
         return Choice(Mode.DONE, stop, "It stands beside its best match.", aim.instance.position)
     if not now.completion.is_done():
@@ -78,9 +79,15 @@ def credit_rooms(now: Situation, is_there: bool = False) -> None:
             statuses[index] = SubgoalStatus.DONE
 
 
+def _in_its_present_room(now: Situation, instance: Instance) -> Instance:
+    """Rooms are numbered afresh at each step, and a wall may have shown on the way."""
+    gaps_m = np.linalg.norm(now.world.fronts - instance.front[:2], axis=1)
+    return replace(instance, room=now.world.instances[gaps_m.argmin()].room) if len(gaps_m) else instance
+
+
 def _can_get_nearer(now: Situation, instance: Instance) -> bool:
     """The floor nearest to a thing may show only on the way there."""
-    spot, centre = now.routes.beside(instance), instance.position[:2]
+    spot, centre = now.spot_beside(instance), instance.position[:2]
     return spot is not None and math.dist(spot.point[:2], centre) < math.dist(now.world.pose.xy, centre) - THERE_M
 
 
@@ -139,7 +146,7 @@ def _look_for(now: Situation, instance: Instance) -> Choice | None:
 
 
 def _back_off(now: Situation, instance: Instance) -> Choice | None:
-    spot = now.routes.beside(instance)
+    spot = now.spot_beside(instance)
     options = now.routes.best_apart(scoring.viewpoints(now.routes, instance, spot, ())) if spot else {}
     if not options or not (go := now.routes.to_node(next(iter(options)), instance.position)):
         return None

@@ -50,11 +50,11 @@ def _seeks_a_way(now: Situation) -> bool:
 
 def _in_the_way(graph: NavigationGraph, plan: FloorPlan) -> list[Array]:
     """For each drop round the robot, the [N, 2] cells at which it cuts off some floor, the nearest first."""
-    here, (cells, drops) = graph.positions[0, :2], plan.drops
+    here, cells = graph.positions[0, :2], plan.drops
     range_m = np.linalg.norm(cells - here, axis=1)
     if not len(near := np.argsort(range_m, kind="stable")[: np.count_nonzero(range_m < _NEAR_M)]):
         return []
-    nodes, floor = cKDTree(graph.positions[:, :2]), plan.floor
+    nodes, floor, drops = cKDTree(graph.positions[:, :2]), plan.floor, plan.drop_numbers
     floor = floor[np.linalg.norm(floor - here, axis=1) < _NEAR_M + _BEYOND_M]
     cut_off = cKDTree(floor[nodes.query(floor)[0] > _CUT_OFF_M])
     has_floor_beyond = cut_off.query_ball_point(cells[near], _BEYOND_M, return_length=True) >= _CUT_OFF_CELLS
