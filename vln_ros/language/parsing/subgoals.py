@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -129,7 +129,7 @@ def _leading_to(mention: Mention, subgoal: Subgoal, before: list[str]) -> Subgoa
     return subgoal
 
 
-def _without_an_infinitives_to(lead: list[str]) -> set[str]:
+def _without_an_infinitives_to(lead: Sequence[str]) -> set[str]:
     """ "You need to go past the sofa" does not lead to it. "Go out to find the sofa" does."""
     for index, (word, verb) in enumerate(pairwise(lead)):
         if word == "to" and verb in words.VERBS and not _LEADING_ON.isdisjoint(lead[index:]):
