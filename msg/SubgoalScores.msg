@@ -17,6 +17,6 @@ float32[] last_resort     # The same if the search has found all that there is t
 float32[] uncertainties   # From 0 to 1, how far a better view of each instance may change that.
 bool[] is_pending         # Whether each awaits a close-up that has been asked for.
 float32[] nodes           # From 0 to 1, whether each node lies in its room, or between its two landmarks.
-float32[] in_its_room     # From 0 to 1, whether each lies in the room that holds its thing, as said or as usual.
+float32[] in_its_room     # From 0 to 1, whether each lies in its thing's room, as said or as usual, or by its neighbour.
 float32[] frontier_value  # The logarithm of how likely a search from each node is to serve it, and those that follow.
 BasePose[<=1] place       # Where its landmark is, if that is a named place.
