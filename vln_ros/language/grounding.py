@@ -142,8 +142,7 @@ class Grounding:
         """[P] as in `SubgoalScores`."""
         if not subgoal.names_a_thing:
             return np.zeros(len(self._graph))
-        places = *map(self.rooms.at_nodes, self.rooms_of(subgoal)), *map(self._round, _next_to(subgoal))
-        return np.max([np.zeros(len(self._graph)), *places], axis=0)
+        return np.max([*map(self.rooms.at_nodes, self.rooms_of(subgoal)), *map(self._round, _next_to(subgoal))], axis=0)
 
     def avoided(self, avoid: Sequence[Landmark], subgoals: Sequence[Subgoal]) -> Array:
         """[P] as in `InstructionState`."""

@@ -48,8 +48,7 @@ class Things(NamedTuple):
         """Its instances. Each is surely of the kind, until its `log_odds` are replaced."""
         boxes = np.reshape([(each.position[:2], each.size_m[:2]) for each in world.instances], (-1, 2, 2))
         unseen_m2 = world.graph.unseen_m2.sum(axis=1)[world.nodes_by] * (not world.graph.is_discrete)
-        rooms = np.array([each.room for each in world.instances], int)
-        return cls(boxes[:, 0], boxes[:, 1], world.fronts, rooms, unseen_m2, np.full(len(rooms), np.inf))
+        return cls(boxes[:, 0], boxes[:, 1], world.fronts, world.instance_rooms, unseen_m2, np.full(len(boxes), np.inf))
 
     @classmethod
     def at(cls, xy: Array, room: int) -> "Things":

@@ -30,6 +30,7 @@ class Kin(NamedTuple):
         names, room_names: [S, D] what speaks for it as a thing, and as a room. Its own vector is the first.
         handicaps: [S] the logits that each of `names` starts behind.
         rival_things, rival_rooms: [M] and [R], which entries it is not.
+        belongs: [M] the chance that each of the vocabulary's things belongs in such a room, and not in a rival.
     """
 
     names: Array
@@ -37,6 +38,7 @@ class Kin(NamedTuple):
     room_names: Array
     rival_things: Array
     rival_rooms: Array
+    belongs: Array
 
 
 class Matcher:
@@ -89,13 +91,16 @@ class Matcher:
         is_kin = is_synonym | [name in related or any(_overlap(name, each) for each in meant) for name in names]
         rooms = {each for general, sorts in _SORTS.items() if f" {general} " in f" {phrase} " for each in sorts}
         is_the_room = np.array([_singular(room) in rooms | meant for room in ROOMS])
-        speaks_for_it = is_synonym | is_sort
+        speaks_for_it, room_names = is_synonym | is_sort, np.vstack([vector, self.rooms[is_the_room]])
+        rival_rooms = ~is_the_room & (self.rooms @ vector < self._synonym)
+        elsewhere = logsumexp(self.affinities[:, rival_rooms], axis=1)
         return Kin(
             np.vstack([vector, self.things[speaks_for_it]]),
             np.append(0, _OTHER_NAME * ~is_meant[speaks_for_it]).astype(np.float32),
-            np.vstack([vector, self.rooms[is_the_room]]),
+            room_names,
             ~is_kin,
-            ~is_the_room & (self.rooms @ vector < self._synonym),
+            rival_rooms,
+            expit(self.affinity(self.things, room_names).max(axis=1) - elsewhere),
         )
 
 

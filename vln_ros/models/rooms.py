@@ -86,13 +86,11 @@ class RoomEvidence:
         corridor shows a little of every room that it leads to. One washing machine tells a laundry room, though
         it is lost in the mean of all that is stored there.
         """
-        matcher = self._surroundings.matcher
-        kin = matcher.kin(name)
+        kin = self._surroundings.matcher.kin(name)
         logits, rivals = self._logits(kin.room_names), self._usual_rooms[:, kin.rival_rooms]
         own, overall = logits.max(axis=1), (kin.room_names @ self._surroundings.overall)[logits.argmax(axis=1)]
-        elsewhere = logsumexp(matcher.affinities[:, kin.rival_rooms], axis=1)
-        telling = self._telling(expit(matcher.affinity(matcher.things, kin.room_names).max(axis=1) - elsewhere))
-        return self._cues(own, rivals, overall, telling, name.casefold().rpartition(" ")[2] in CORRIDORS)
+        names_a_corridor = name.casefold().rpartition(" ")[2] in CORRIDORS
+        return self._cues(own, rivals, overall, self._telling(kin.belongs), names_a_corridor)
 
     def _cues(self, own: Array, rivals: Array, overall: Array, telling: Array, names_a_corridor: bool) -> Cues:
         return {

@@ -83,7 +83,7 @@ class Targets:
         if origin is None:
             return scores.instances
         if scores.motion.target is not TargetKind.THING:
-            return scores.instances * self._is_the_room(index, np.array([each.room for each in self._world.instances]))
+            return scores.instances * self._is_the_room(index, self._world.instance_rooms)
         if (key := (index, origin.on_trail, origin.yaw, origin.is_told, origin.entry)) not in self._counted:
             course, nodes = self._course(index), self._world.nodes_by
             relevance = course.expecting(scores.instances, nodes) * self._where_it_was_told(index, origin)
@@ -232,12 +232,11 @@ class Targets:
     def _beside(self, index: int) -> Array:
         graph, motion, relevance = self._graph, self._scores[index].motion, self.relevance(index)
         best = best_matches(relevance)
-        things = [self._world.instances[each] for each in best]
-        halves_m = np.reshape([each.size_m[:2] / 2 for each in things], (-1, 2))
+        halves_m = np.reshape([self._world.instances[each].size_m[:2] / 2 for each in best], (-1, 2))
         outside_m = np.maximum(np.abs(graph.positions[:, None, :2] - self.centres[best]) - halves_m, 0)
         gaps_m = np.linalg.norm(outside_m, axis=2)
         is_too_near = gaps_m.min(axis=1, initial=np.inf) < (motion.distance_m or 0) - ASIDE_M
-        gaps_m[graph.rooms[:, None] != [each.room for each in things]] += BESIDE_M
+        gaps_m[graph.rooms[:, None] != self._world.instance_rooms[best]] += BESIDE_M
         short_m = max(motion.distance_m or _SHORT_OF_M, BESIDE_M)
         reach_m = {Action.APPROACH: _TOWARDS_M, Action.STOP_SHORT: short_m, Action.PASS: _PAST_M}
         near_m = reach_m.get(motion.action, BESIDE_M)

@@ -105,8 +105,8 @@ class NavigationGraph:
         """[N] the nearest node to each of [N, 2] points, in its own of [N] rooms unless that has none close by."""
         ours = cKDTree(np.column_stack([self.positions[:, :2], _ROOMS_APART_M * self.rooms]))
         gaps_m, nodes = ours.query(np.column_stack([points, _ROOMS_APART_M * rooms]), distance_upper_bound=_CLOSE_BY_M)
-        has_none = np.isinf(gaps_m)
-        nodes[has_none] = cKDTree(self.positions[:, :2]).query(points[has_none])[1]
+        if (has_none := np.isinf(gaps_m)).any():
+            nodes[has_none] = cKDTree(self.positions[:, :2]).query(points[has_none])[1]
         return np.asarray(nodes)
 
     def distances_m(self, sources: Array | int) -> Array:

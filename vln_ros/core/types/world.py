@@ -82,9 +82,14 @@ class World:
         return np.reshape([each.front[:2] for each in self.instances], (-1, 2))
 
     @cached_property
+    def instance_rooms(self) -> Array:
+        """[O] as in `Instance`."""
+        return np.array([each.room for each in self.instances], int)
+
+    @cached_property
     def nodes_by(self) -> Array:
         """[O] the node before each instance. The nearest of all may be behind the wall that it stands against."""
-        return self.graph.nearest_in_rooms(self.fronts, np.array([each.room for each in self.instances], int))
+        return self.graph.nearest_in_rooms(self.fronts, self.instance_rooms)
 
     @property
     def is_panoramic(self) -> bool:
