@@ -36,7 +36,7 @@ def scores(instruction, things, spaces=(HALL, *ROOMS), sills=DOORS, unseen_m2=0)
             Instance("", position, np.full(3, 0.5), feature, 3.0, room=graph.rooms[graph.nearest(position)])
         )
     language = toy_language(AgentSettings())
-    language.reset(1, instruction)
+    language.reset(1, instruction, language.read(instruction))
     graph = replace(graph, unseen_m2=graph.unseen_m2 + unseen_m2 / graph.unseen_m2.shape[1])
     seen = replace(seen, graph=graph, instances=tuple(instances), views=(View(0, 0, 1.5, meaning("wall")),))
     return language.update(seen).subgoals[-1]
@@ -142,6 +142,38 @@ def test_the_size_of_a_room_is_judged_against_another_of_its_kind(size, seen, me
     lamps, beds = ([(mix, x, 3) for x in (2, 7)[:seen]] for mix in ({"lamp": 1}, BEDS[0][0]))
     things = [*lamps, *beds * 2, *[(KITCHEN, x, 3) for x in (12, 17)] * 2]
     assert np.flatnonzero(relevance(f"go to the lamp in the {size} bedroom", things, spaces) > 0.6).tolist() == meant
+
+
+def bedrooms(instruction, far_wall_y=4, seen=2):
+    """The scores of a bed in a narrow room, and of one in a wider room."""
+    spaces = HALL, ((0, 3.2), (1.2, 4)), ((4.8, 9.4), (1.2, far_wall_y)), *ROOMS[2:]
+    beds = [(BEDS[0][0], x, 3) for x in (2, 7)[:seen]]
+    return scores(instruction, [*beds * 3, *[(KITCHEN, x, 3) for x in (12, 17)] * 2], spaces)
+
+
+@pytest.mark.parametrize(("size", "meant"), [("big", [1]), ("smaller", [0]), ("", [0, 1])])
+def test_a_size_tells_which_room_to_go_to(size, meant):
+    assert np.flatnonzero(bedrooms(f"go to the {size} bedroom").instances[:2] > FOUND).tolist() == meant
+
+
+def test_the_only_room_of_its_kind_is_the_big_one_once_the_search_is_over():
+    found = bedrooms("go to the big bedroom", seen=1)
+    assert max(found.instances[0], found.nodes.max()) < FOUND < 0.6 < found.last_resort[0]
+
+
+@pytest.mark.parametrize("goal", ["the open-plan bedroom", "the bed in the open plan bedroom", "the open bedroom"])
+@pytest.mark.parametrize(("far_wall_y", "meant"), [(4, []), (14, [1])])
+def test_an_open_plan_is_large_and_not_just_the_larger(goal, far_wall_y, meant):
+    assert np.flatnonzero(bedrooms(f"go to {goal}", far_wall_y).instances[:2] > 0.6).tolist() == meant
+
+
+def test_a_room_may_be_told_by_its_size_alone():
+    assert np.flatnonzero(bedrooms("go to the biggest room", 14).instances > FOUND).tolist() == [1, 3, 5]
+
+
+@pytest.mark.parametrize("then", ["", " and stop at the bed"])
+def test_a_size_only_describes_a_room_that_a_side_tells(then):
+    assert bedrooms(f"enter the large bedroom on your left{then}", seen=1).instances[0] > 0.6
 
 
 def test_a_room_that_was_only_glimpsed_is_not_taken_for_a_smaller_one():

@@ -66,14 +66,14 @@ class Context:
         return _unless(np.max([np.zeros(len(self._centres)), *against], axis=0))
 
     def of_rooms(self, subgoal: Subgoal) -> Array:
-        """[P] the most relevance that its neighbours allow each node's room: "the bedroom with the piano"."""
+        """[P] the most relevance that its size and neighbours allow each node's room: "the bedroom with the piano"."""
         assert subgoal.landmark
         graph, worst = self._graph, np.ones(len(self._graph))
         for other, relation in () if graph.is_discrete else subgoal.beside:
             log_odds = logit(self._rooms.at_nodes(subgoal.landmark.phrase).clip(1e-6, 1 - 1e-6))
             fit = rooms_standing(relation, graph, log_odds, *self._whereabouts(other))
             worst = np.minimum(worst, _unless(fit) if relation is Relation.NOT_NEAR else fit)
-        return _ceiling(worst)
+        return _ceiling(worst) * (self._rooms.sized(subgoal.landmark.phrase) if subgoal.is_required else 1)
 
     def _of_things(self, subgoal: Subgoal) -> Say:
         assert subgoal.landmark

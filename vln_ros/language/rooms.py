@@ -47,13 +47,20 @@ class Rooms:
         likeness, affinity = things @ matcher.rooms.T, matcher.affinity(things, matcher.rooms)
         return {ROOMS[each.sum(axis=0).argmax()] for each in (likeness, affinity)}
 
+    def sized(self, name: str) -> Array:
+        """[P] the chance that each node's room has the size that its name gives, if it is of the kind."""
+        return likelier(self._of_its_size(name), _ASKED_ODDS)
+
     def is_bare(self) -> Array:
         """[P] whether each node's room has shown only walls and floor, and so may be of any kind."""
         return ~np.isin(self._graph.rooms, self._evidence.rooms[self._evidence.fits.is_thing >= FOUND])
 
     def _at_instances(self, name: str) -> Array:
-        named = self._round_a_place(name, self._centres, self._evidence.rooms)
-        return self._instances.probability(without_size(name)) if named is None else named
+        if (named := self._round_a_place(name, self._centres, self._evidence.rooms)) is not None:
+            return named
+        if is_any_room(without_size(name)):
+            return self.at_nodes(name)[self._world.nodes_by]
+        return self._instances.probability(without_size(name))
 
     def _at_nodes(self, name: str, prior: float = 0.0) -> Array:
         graph = self._graph
@@ -61,6 +68,8 @@ class Rooms:
             return named
         if is_any_room(name):
             return np.full(len(graph), FOUND if prior else 0.0)
+        if is_any_room(without_size(name)):  # "The big room"
+            return 1.0 * ~graph.in_corridor
         inside = self._nodes.probability(without_size(name), prior)
         if graph.is_discrete:  # With no walls to go by, the panorama has a say on where it was taken.
             by_views = self._views.in_room(name).mean()
@@ -70,9 +79,12 @@ class Rooms:
     def _holding(self, name: str) -> Array:
         outskirts = _OUTSKIRTS_PROB * np.exp(-self.route_m(name) / _OUTSKIRTS_M)
         inside = np.max([self.at_instances(name), outskirts, self._in_an_alcove(name)], axis=0)
-        if name not in self._world.named_places:
-            inside = inside * of_its_size(name, self._graph, self.at_nodes(name))[self._world.nodes_by]
-        return likelier(inside, _ASKED_ODDS)
+        return likelier(inside * self._of_its_size(name)[self._world.nodes_by], _ASKED_ODDS)
+
+    def _of_its_size(self, name: str) -> Array:
+        if name in self._world.named_places:
+            return np.ones(len(self._graph))
+        return of_its_size(name, self._graph, self.at_nodes(name))
 
     def _in_an_alcove(self, name: str) -> Array:
         """[O] a place of no kind of its own is likely part of the room that fills most of its space."""

@@ -14,6 +14,7 @@ from vln_ros.language.frontier_value import FrontierValue
 from vln_ros.language.grounding import Grounding
 from vln_ros.language.reader import Reader
 from vln_ros.language.settings import LanguageSettings
+from vln_ros.language.sizes import without_idle_sizes
 from vln_ros.language.unseen import resolved
 from vln_ros.models.matching import Matcher
 
@@ -45,7 +46,7 @@ class GroundedLanguage:
         if world.episode != self._episode:
             raise VlnError(f"the observation is of episode {world.episode}, but the instruction is not")
         subgoals, motions, places = zip(*(resolved(each, world) for each in self._plan.subgoals), strict=True)
-        spans = tuple(each.span for each in subgoals)
+        subgoals, spans = tuple(without_idle_sizes(subgoals)), tuple(each.span for each in subgoals)
         grounding = Grounding(self._matcher, world, self._settings.uncertainty_weight)
         as_first_read = [_relevance(each, grounding, world) for each in subgoals]
         clause_probs = self._cgip.update(world, subgoals, as_first_read, statuses).astype(np.float32)
