@@ -186,7 +186,6 @@ def test_what_tells_the_goal_from_its_like_is_kept(text, plan):
     Head to the fridge first, and afterwards the sink. => go to the fridge; go to the sink
     Turn right, and don't stop till you're at the end. => turn 90° right; go to the corridor end
     Follow this passage all the way, then find the sofa. => go to the corridor end; go to the sofa
-    Come out of the bathroom and go into the room opposite. => leave the bathroom; enter the room
     Pass the printer, and the door you need is the next one on the right.
         => pass the printer; go to the 1st door on the right
     Take the first right and then the second door on the left.

@@ -62,9 +62,12 @@ _AN_ORDINAL = f"(the | your) [very] (?! @) {COUNT} | (?! @ | first) {COUNT} (?= 
 _COUNTED_WAYS = either(f"@{each}s" for each in {*WAYS_THROUGH, *CORRIDORS, "room", "aisle", "left", "right"})
 _A_COUNT = f"(?<! the | those | these | between) {_SEVERAL} [more] [@]* {_COUNTED_WAYS}"
 _ALL_THE_WAY = f"to (the | its) [very | far | other]* (end | bottom) {END}"
+_JUST = "[right | just | directly | immediately | straight]"
+_BY = "(next to | beside | opposite | across [from] | facing | after | before | past | beyond | behind)"
 _BEYOND_A_PLAN = (
     "(second | third | the next) (to | from) [the] last | last but one | the (room | one) next door",
-    f"# [to | into] the room (next to | beside | opposite | across from | after | before) {THING} {END}",
+    f"(#enter | # ...6 (?<! door | doorway) (to | into)) the room {_JUST} {_BY} [{THING} | it | you] {END}",
+    f"(#leave | #exit | out) ... the door {_JUST} (opposite | across) [the {CORRIDOR}] {END}",
     f"the middle (?! of | {WAY}) [~] (@ | one) ((?! #) _)* $",
     f"#stop halfway {END} | #go halfway (down | along | up) the {CORRIDOR} [and #stop] {END}",
 )

@@ -122,7 +122,7 @@ _ON_THE_WAY = lists.split("until till when once from face facing keep keeping") 
 _GOING_THROUGH = re.compile(
     r"\b(enter|(go|walk|drive|head|step|continue) (on |straight )?(through|into|in|inside))\b(?! front)"
 )
-_ANOTHER = lists.split("next other opposite across after")
+_ANOTHER = lists.split("next other")
 _VISITING = lists.STOPPING | lists.split("to find locate reach")
 
 

@@ -31,6 +31,7 @@ IDIOMS = (
         f"^ {_CARRY} (this | these) [{NAME}] (?= (down | along | across) the ... to)",
     ),
     say("", rf"^ you {_MODAL} (?= #) (?! see\w* | notice | find | get | need | want | look\w* | meet | hit | going)"),
+    say("", "^ you ((need | have | want) to | must) (?= #get (to | into | out | past | through | back))"),
     say("", f"^ not {THING} , (?= _)"),
     say(
         "#find $2 in $1",
@@ -146,7 +147,7 @@ PRESENTING = "^ (?! ... (you | that | which)) ... (is | are | will be)"
 REFINING = f"^ (it | they | that | which) {BE} [right | just | the one | located] {LOCATING}"
 NAMING_A_GOAL = (
     f"^ [to] {THING} [, | instead | again | next | first | quick | fast | \\w+ly]* {END}",
-    f"^ [to] {THING} [,] [the one] [just | right]"
+    f"^ [to] {THING} [please] [,] [the one] [just | right]"
     f" ({LOCATING} | that | which | where | and | via | through | \\w+ing) \\w+",
 )
 """A name with no verb, and at most what tells which is meant. "TV off" and "towels for room 12" ask for more."""

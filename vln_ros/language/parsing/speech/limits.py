@@ -41,6 +41,7 @@ _LIMITS = {
         f"(come | go | get | move | drive | head) [over | back | right | up] here | #come [over | closer] {BREAK}",
         "(#go | #run | #drive) after",
         f"(over | in | to) here {BREAK} | over there | ^ [~]* (this | that) (way | direction) (?! ... @)",
+        "(to | into | at | in | by) (mine | ours | yours | hers | theirs) (?! @)",
         f"(?<! for) (me | us | him | myself) | where i _ | wherever | anywhere | (to | on) my {SIDE}",
     ),
     advice.COMPASS: (r"(?! @) (north\w* | south\w* | east | west)",),

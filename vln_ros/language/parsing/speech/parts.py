@@ -32,7 +32,7 @@ _OPENERS = (
 _AFTER_A_LINK = (
     f"^ (what | where | who | why | how) {AUXILIARY}",
     "^ (is | are) (the | it | there | you)",
-    f"^ ([only] {THING} | the {COUNT} [one]) [{ON_A_SIDE}] {AUXILIARY}",
+    f"^ ([only] {THING} | the {COUNT} [one] | (the other | this | that) one) [{ON_A_SIDE}] {AUXILIARY}",
     f"^ ({ON_A_SIDE} | someone | somebody) {AUXILIARY}",
     "^ (anything | anywhere) to",
 )

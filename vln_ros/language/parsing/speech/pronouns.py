@@ -28,12 +28,14 @@ _PRONOUN = (
     f" | (?<! and | then) (in | inside) (?= {END} | and))"
 )
 _THE_ONE = (
-    f"(?<! is | be | not | than) the [{either(ATTRIBUTES)} | {ORDINAL} | {SIDE} | other | next | far]* <ones?> (?! of)"
+    f"(?<! is | be | not | than) the [{either(ATTRIBUTES)} | {ORDINAL} | {SIDE} | other | next | far]*"
+    f" <[@]> <ones?> (?! of)"
     f" ((?! @ | you | i | {AUXILIARY}) | (?= i (want | need | mean) {BE} {LOCATING}))"
 )
+_APPOSED = "(# | where is) ... @ ((?! # | and | then) ~)* $", f"^ [,] the [other] {NAME} [please] , $"
 _SOME_HAVE = f"<of the {NAME}> (has | have) {THING}"
 _PREDICATE = (
-    r"(has | have | was | were | will | keeps | needs | (is | are) (?= [not | very | too | so | \w+ly]* @))"
+    r"(?<! that | which) (has | have | was | were | will | keeps | needs | (is | are) (?= [not | very | too | so | \w+ly]* @))"
     f" ((?! {LOCATING}) _)*"
 )
 """What is said of a thing, other than where it is."""
@@ -47,16 +49,18 @@ def with_nouns(words: Sequence[Word]) -> list[Word]:
     )
     while found := search(_THE_ONE, rest):
         done += found.before
-        is_apposed = search("(# | where is) ... @ ((?! # | and | then) ~)* $", done[-_RECENT:])
-        name = [] if is_apposed else _subject(done[-_RECENT:])
-        done += [*found[0][:-1], *(standing_for(found[1], each) for each in name)] if name else found[0]
+        name = [] if search(_APPOSED, done[-_RECENT:]) else _subject(done[-_RECENT:])
+        said = [*found[0][:-1], *(standing_for(found[2], each) for each in name)] if name else found[0]
+        done += rewrite(said, [say("$2 in the $1", f"<{ROOM}> <@> $")])  # "The kitchen one"
         rest = found.after
     return [*done, *rest]
 
 
 def _subject(words: Sequence[Word]) -> list[str]:
     """The last noun that does not just place another, in the singular: "bin in the lab", of "two bins in the lab"."""
-    subjects = rewrite(words, [say("$1", f"<@> [is | are] ({LOCATING} [to | of | from] {THING})+", _SOME_HAVE)])
+    subjects = rewrite(
+        words, [say("$1", f"<@> [is | are] ([and one] {LOCATING} [to | of | from] {THING})+", _SOME_HAVE)]
+    )
     noun = next((word for word in reversed(subjects) if word.role is Role.NAME and word.text.isalpha()), None)
     if noun is None or noun.literal:
         return []

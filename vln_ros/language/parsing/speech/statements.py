@@ -98,7 +98,7 @@ def _directing(part: Part, done: list[Part], later: Sequence[Part]) -> list[Part
         return None
     if not told.is_a_route:
         return [*done, _command(part, "#go to", [*told.thing, *rewrite(told.place, [say("", "^ there")])])]
-    if search(f"^ {A_DOOR}", told.place):  # The door says which room it is.
+    if search(f"^ (?! _ next {DOOR} (?! on | to)) {A_DOOR}", told.place):  # The door says which room it is.
         return [*done, _along(part, told.place)]
     return [*done, _along(part, told.place), _command(_next(part), "#go to", told.thing)]
 
@@ -145,9 +145,9 @@ def _is_a_destination(part: Part, told: Whereabouts, route: Sequence[Part], late
     last = route[-1]
     if not search(forms.ENDING, last.words):
         return True
-    is_pointed_out = search("^ you ...2 find", part.words) or (
-        search("^ the", told.thing) and search(IN_VIEW, told.place)
-    )
+    is_in_view = search("^ the", told.thing) and search(IN_VIEW, told.place)
+    is_awaited = search("^ #come", route[0].words) and search("^ (i | we)", part.words)  # "I am by the sink."
+    is_pointed_out = is_in_view or is_awaited or search("^ you ...2 find", part.words)
     has_arrived = search(forms.STAYING, last.words) or (_names_a_goal(last) and not search(f"{ROOM} {END}", last.words))
     return bool(is_pointed_out and (not has_arrived or search("and | then", part.lead)))
 

@@ -34,6 +34,7 @@ _MOTION = (
 """A command that the tagger may take for the end of a name, as in "I am thirsty roll over to the tap"."""
 
 _SUBJECT = (
+    "^ (before | after) that (you | there)",
     f"^ (it | there | someone | somebody) {AUXILIARY} | ^ that is (the (place | spot) | your (goal | target) | where)",
     f"^ (?= the | my | our | your | only) [only] ({THING} | the {COUNT} [one]) [{ON_A_SIDE}] {AUXILIARY}",
 )

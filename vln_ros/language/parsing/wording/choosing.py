@@ -7,6 +7,7 @@ from vln_ros.language.parsing.wording.phrases import (
     BE,
     BREAK,
     COUNT,
+    ENCLOSURE,
     END,
     LOCATING,
     MARK,
@@ -20,6 +21,7 @@ from vln_ros.language.parsing.wording.phrases import (
 )
 
 _LOOKS = f"({either(ATTRIBUTES)})+"
+_OF_SIZE = "(bigger | biggest | larger | largest | smaller | smallest | taller | tallest | longer | longest)"
 _SOUGHT = f"({WANTED} | to (find | go to))"
 _NEARER = "(nearest | closest | nearer | closer)"
 _COMPARED = f"([the] ({_NEARER} | farthest | furthest | farther | further) | {LOCATING})"
@@ -30,15 +32,20 @@ FREE_CHOICES = (
     say("the nearest $1", f"an? <_ [_]> [,] whichever [one] is [the] {_NEARER} {BREAK}"),
     say("the one", f"whichever (is | are) (?= {_COMPARED} [to | from] the)"),
     say("the $1", f"(whichever | whatever) [of the [two]] <_ [_]> (is | are) (?= {_COMPARED})"),
+    say("the $1 that has", "(whichever | whatever) <_ [_]> has"),
+    say("the $1", f"the same <_ [_]> as (before | last time) {BREAK}"),
+    say("the $1 not near the person", "the <_ [_]> with (nobody | no one) (in | on | at) it"),
+    say("the empty $1", "the <_ [_]> with nothing (in | on) it"),
     say("the $2 $1", rf"the <_> (marked | labell?ed) (?! \d\S*) <\w\w+> {BREAK}"),
     say("there is", f"^ (the | an?) _ (needs | wants) (?= the ...8 {MARK} ...6 it {END})"),
-    say("find a $1", f"^ any <_ [_]> will do {END}"),
+    say("find a $1", f"^ any <_ [_]> will do ({END} | [,] as long as it is (?= [not] {LOCATING}))"),
     say("$1 not", "<_> (as opposed to | (except | other than | apart from) [for] (?= the ones? _ the))"),
     say("$1 not near the $2", f"<_> {_LACKING} <_ [_]> ((?! {MARK} | and | then) _ [of | to] it | {BREAK})"),
 )
 """They apply before the words have their roles."""
 
 DESCRIBING = (
+    say("$1 $2", f"<(the | an?) {_LOOKS}> and <{_LOOKS}> (?= @)"),
     say("$2 of $1 $3", f"<{_LOOKS}> <row | pair | set | couple | flight> of <{NAME}>"),
     say("$1", f"<(the | an?) ({_LOOKS} | @\\w+ed | open)> , (?= @ @)"),
     say(
@@ -54,15 +61,19 @@ DESCRIBING = (
         f"<{NAME}> (that | which) (is | comes) <{COUNT}> (?= {ON_A_SIDE} | {END})",
         f"<{NAME}> {MARK} it is [an?] <{_LOOKS}> [one] {BREAK}",
         # "The chair in the lab, the red one" is a red chair.
-        f"<{NAME} {_PLACED}> [{MARK}] [it is] the <{_LOOKS} | {ORDINAL}> ones? (?! {AUXILIARY})",
+        f"<{NAME} {_PLACED}> [{MARK}] [it is] the <{_LOOKS} | {ORDINAL} | (?! {ROOM}) @> ones? (?! {AUXILIARY})",
     ),
     say(
         "the $1 $2",
         f"the <@\\w+er | @\\w+est | {_LOOKS} | {ORDINAL} | {SIDE}> [one] of the (two | three | four) <{NAME}>",
+        f"the <{_OF_SIZE}> [one] of the <{NAME}>",
     ),
     say("the $1 nearest to", f"the first <{NAME}> from (?= the @)"),
     say("the $1 farthest from", f"the last <{NAME}> from (?= the @)"),
-    say("$2 $1", f"^ ([out] of | among) [all] {THING} <[{LOCATING} ...4]> , <((?! {MARK} | and | then) _)+>"),
+    say(
+        "$2 $1",
+        f"^ (?! out of the [@]* (?! \\w+s) {ENCLOSURE} ,) ([out] of | among) [all] {THING} <[{LOCATING} ...4]> , <((?! {MARK} | and | then) _)+>",
+    ),
     say("$1 #go to $2 $3", f"^ <[there ... {MARK}]> <{THING}> [that] {_SOUGHT} {BE} [the one] <{LOCATING}>"),
     say("#go to the $2 $1", f"^ the <{NAME}> [that] {_SOUGHT} {BE} the <{_LOOKS}> one"),
     say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),

@@ -5,7 +5,7 @@ from vln_ros.language.parsing.wording.phrases import BE, BREAK, COUNT, END, GO, 
 
 _OPENING = f"<^ | {MARK} | and | but | so | then | now | hello | please>"
 _SOMEONE = r"(i | we | they | s?he | some\w+ | [the | my | our] (?! not | never | if | nobody | one) \w+)"
-_WANTS = "(wants? | needs? | would like)"
+_WANTS = "(wants? | needs? | would like | could (use | do with))"
 _WANTS_YOU = f"{_WANTS} you [waiting | parked | standing]"
 _BEING = r"(be | go | get | head | wait | stop | stand | park | stay | finish | end up | come) [\w+ing | \w+ed]"
 _YOU_THERE = (
@@ -35,6 +35,11 @@ GOALS = (
     say("$1 to get there , go", f"<{MARK}> you [can | will] (get there | (get to | reach) it) by"),
     say("$1 go to $2", f"{_OPENING} it is <the ...8> [that] {_SOMEONE} {_WANTS} you (at | by | in | to go to)"),
     say("go to $1", f"^ it is <the _ [_] {LOCATING} ...5> that i (want | need | mean) {BREAK}"),
+    say(
+        "go to $1",
+        f"^ it is <the (?! {COUNT} | next | one) ...3> [that] (you | i) (want | need) {BREAK}",
+        f"^ you want <the (?! {COUNT} | next | one) ((?! to) _) ...2> {BREAK}",
+    ),
     say("wait", f"({_THE_GOAL} {BE} | (i | we) {_WANTS_YOU}) {_JUST} {_AROUND}"),
     say("go", f"{_THE_GOAL} {BE} [right | just | straight] {_A_ROUTE}"),
     say("go to", f"{_THE_GOAL} {BE} ({_JUST} {_AT} | [to go] [to] (?= the | @))"),

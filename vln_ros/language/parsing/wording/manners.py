@@ -33,7 +33,7 @@ CORRECTIONS = (
 )
 
 _OPENING = "<^ | . | ! | ?>"
-_ADDRESSEE = "(robot | buddy | mate | pal | dude | love | darling | sir)"
+_ADDRESSEE = "(robot | buddy | mate | pal | dude | love | darling | dear | hon | honey | sweetie | sir)"
 FILLERS = (
     say(
         "", "[,] (you know | i guess | i suppose | kind of | sort of | kinda) [,] (?= go | to | the | head | turn | $)"
@@ -72,7 +72,11 @@ FILLERS = (
     say("$1 you", "<^ | need | want | like> the robot (?= should | must | to | (at | in | by) the)"),
     say("hello", "(hey | hi | hello | hiya | howdy | greetings | oi | yo) [there]", "excuse me"),
     say("hello", "good (morning | afternoon | evening | day | night)", "goodbye | bye | see you [later | soon]  $"),
-    say(", thanks", "[many] thanks? [you] [very much | so much | a lot | in advance]", "cheers | much appreciated"),
+    say(
+        ", thanks",
+        "[many] thanks? [you] [very much | so much | a lot | in advance]",
+        f"cheers | much appreciated | , ta {END}",
+    ),
     say("$1 ,", f"<^ | {MARK} | hello | please | thanks | sorry | you> [dear | little | good] {_ADDRESSEE} (?! @)"),
     say("$1", f"<thanks | hello> [,] (?! stop | wait | halt | cancel | forward | reverse) \\w+ (?= {MARK} | $)"),
     say("", f"(?<! the | a | my | your | that) ({_ADDRESSEE} | ok | okay | alright) {BREAK}"),
@@ -142,6 +146,7 @@ POLITENESS = (
     say(
         "now",
         "[as] (soon | fast | quickly | quick) as (possible | you can) | asap | pronto | stat | chop chop | right now",
+        f"real (quick | fast) {BREAK}",
         f"(right | straight) away {BREAK} | at once | on the double",
     ),
     say(
@@ -179,5 +184,6 @@ POLITENESS = (
         f" (are there | arrive | get there | (find | reach) it | are done) {BREAK}",
         f"(await [further | my] (instructions | orders) | (sit | hang) tight | call it a day) {BREAK}",
     ),
+    say("$1", f"<come ...6> [for] [just] 1 seconds {END}"),
     say("", f"(?<! wait | look | search | come) for (me | us) {BREAK}", f"and no (further | farther) {END}"),
 )

@@ -86,6 +86,7 @@ _DRIVING = (
         f"{_GUIDING} [with] (me | us) [back | over | along | round | across] {_WHITHER}",
         "(lead | guide | escort | accompany | show | walk) (him | her | them | (the | this | these | our | my) _ [_])"
         " [over | back] (?= to | into)",
+        "(lead | guide | escort | accompany | show | walk | take) (mr | mrs | ms | miss | dr) _ [over | back] (?= to)",
         f"(take | bring) (the | our | my) {_PEOPLE} [over | back] (?= to | into)",
         "(the way (there | to it) is | (the | your | this) (route | way | path) (takes you | goes | lies | leads [you]"
         " | runs)) (?= past | through | down | along) | it is (?= straight (on | ahead) to)",
@@ -123,6 +124,7 @@ _STOPPING = (
         f"([come [and]] (meet | join | wait for | find | see) (me | us) | (stay | keep | wait | stand) out of the way)"
         f" {_WHERE}",
     ),
+    say("", f"come and (?= (wait | stop | stand | park) {_WHERE})"),
     say("come along", f"come [and] (join | find) (me | us) {BREAK}"),
     say("$1 stop", f"{_OPENING} (pause | [go] hang (out | around) | pull (over | in (?! the | an?)))"),
     say("$1 stop", f"{_OPENING} (pull | end | wind) up"),
@@ -163,10 +165,11 @@ _THERE = "(?= at the | out of | into | (after | past | down | through) the | (as
 TURNING = (
     say("$1 turn", f"{_OPENING} (spin | pivot | swivel | orient | angle | twirl | yaw) [yourself]"),
     say("$1", "<turn | rotate | move> (yourself | [your] body)"),
+    say("$1 until", "<turn [around]> so [that] (?= the ...3 is)"),
     say("", "(full | complete) (?= _ degrees)"),
     say("go $1", f"take the <{SIDE}> (branch | fork)", f"take the (way | path | route) (to | on) _ <{SIDE}> (?! of)"),
     say(", then", f"followed by (?= (an? | another) [_] {SIDE}) | [,] where you (will | must) (?= turn | take)"),
-    say("take", f"(choose | pick) (?= the {COUNT} _ {ON_A_SIDE}) | (hook | pull | cut | grab) (?= a {SIDE})"),
+    say("take", f"(choose | pick) (?= the {COUNT} _ {ON_A_SIDE}) | (hook | pull | cut | grab | chuck) (?= a {SIDE})"),
     say(", then take", f"followed by (?= the {COUNT} ({SIDE} | _ {ON_A_SIDE}))"),
     say(
         "$2 the second $1",

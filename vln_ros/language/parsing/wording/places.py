@@ -10,7 +10,7 @@ from vln_ros.language.parsing.wording.quantities import NUMBERS
 from vln_ros.language.parsing.wording.text import Word, lex, standing_for
 
 _QUOTED = re.compile(r"""(?<!\w)["“'‘]([^"“”.!?]{1,60}?)[.,]?["”'’](?!\w)""")  # noqa: RUF001
-_BEFORE_A_NAME = lists.split("to at the via past avoid visit find enter into towards toward near")
+_BEFORE_A_NAME = lists.split("to at in the via past avoid visit find enter into towards toward near")
 _ACRONYMS = "IT", "OR"  # Places, though they are spelled like small words.
 _SHORTEST_MISTYPED = 6
 

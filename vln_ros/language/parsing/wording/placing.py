@@ -79,7 +79,7 @@ _AFTER_A_NAME = (
     ),
     say("the $2 in the $1", f"the <[@]* {ROOM}> 's <{NAME}>"),
     say("$1 .", f"<{ROOM} | end> (, where (?= there (is | are)) | [,] where (?= you will (find | see)))"),
-    say("$1 $2", f"<to | find> where {_SOMEONE} [{_OFTEN}] (keep | store | put) <the {NAME}>"),
+    say("$1 $2", f"<to | find> [the (place | spot)] where {_SOMEONE} [{_OFTEN}] (keep | store | put) <the {NAME}>"),
 )
 
 _STATEMENTS = (

@@ -18,7 +18,7 @@ _CONTRACTIONS = (
     (r"(do|does|did|is|are|was|were|have|has|could|would|should|must)n'?t", r"\1 not"),
     (r"n't", "not"),
     (r"i'?m", "i am"),
-    (r"(it|that|there|here|what|where|who|how|he|she)'s|(that|there|what|where)s", r"\1\2 is"),
+    (r"(it|that|there|here|what|where|who|how|he|she|one)'s|(that|there|what|where)s", r"\1\2 is"),
     (r"(\w+)'re|(you)re", r"\1\2 are"),
     (r"(\w+)'ll|(you)ll", r"\1\2 will"),
     (r"(\w+)'ve|(i|you)ve", r"\1\2 have"),

@@ -33,11 +33,15 @@ _FAR_END = f"(the | its) [very | far | other | opposite]* (end | (bottom | top) 
 _AT_THE_END = f"[right] at {_FAR_END} (of {_THE_CORRIDOR} | (?! of | @))"
 _A_ROOM = f"(?! {CORRIDOR}) {ROOM}"
 _A_SHOWN_ROOM = f"the ({COUNT} (?! floor) [@]* {_A_ROOM} [{ON_A_SIDE}] | [@]* {_A_ROOM} {_AT_THE_END})"
-_BY_ANOTHER = f"the [@]* {_A_ROOM} (next to | beside | off | opposite | across from) the [@]* {_A_ROOM}"
+_ADJOINING = "[right | just | directly] (next to | beside | off | opposite | across from | after | before)"
+_BY_ANOTHER = f"the [@]* {_A_ROOM} {_ADJOINING} the [@]* {_A_ROOM}"
+_THEN = "(, | . | and | then)+"
 _TAKING = f"(take | enter | {GO} (through | into | in))"
 _ENTERING = f"(#enter | ({GO} | #turn | #stop | #wait) [over | straight] (to | into | in | inside) | #find)"
+_STOPPING_AT = f"({GO} to | #find | (#stop | #wait) [~]*)"
 _FAR = "(far | end | opposite)"
 _UNTIL_YOU_REACH = "(until | till) you (are at | reach | hit | get to | come to)"
+_ENDING = "(ends | stops | finishes | dead-ends | runs out)"
 _THE_END = "the @corridor @end"
 _GOES_ON = f"(?= {MARK} | and | then | please | # | you | i | where there | $)"
 
@@ -54,6 +58,9 @@ _PLAIN_NAMES = (
     say("", f"^ [,] you (are | start | begin) [\\w+ing | off | out] {_POSED} ... {MARK} (?= _)"),
     # A corridor is followed, whatever it is called and however it bends.
     say("$1 @corridor", f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway | landing) (?! @)"),
+    say("$1", f"side <{CORRIDOR} | turning | aisle> (?= {ON_A_SIDE})"),
+    say("the", f"(my | our | your | his | her | their) (?= room ({ON_A_SIDE} | {_AT_THE_END}))"),
+    say("$1 the @corridor", f"<{CORRIDOR} ...12 to {_FAR_END} of> (that | this) one"),
     say("#follow", f"#take (?= {_THE_CORRIDOR} (to (?! (the | your) {SIDE}) | past | towards? | until | all the way))"),
     say("#follow", f"(#stay | #remain) (on | in) (?= {_THE_CORRIDOR} (until | till | to | past))"),
     say("$1 $2", f"<{_ALONG_THE}> {_BUILT}+ <{CORRIDOR}>"),
@@ -87,10 +94,13 @@ _PLAIN_NAMES = (
 _ENDS = (
     say(
         f"to {_THE_END}",
-        f"(until | till | to where) (it | {_THE_CORRIDOR}) (ends | stops | finishes | dead-ends | runs out)",
+        f"(until | till | to where) (it | {_THE_CORRIDOR}) {_ENDING}",
         f"(until | till) you run out of [the] {CORRIDOR} | {_UNTIL_YOU_REACH} {_FAR_END} {_GOES_ON}",
     ),
-    say(f"#go to {_THE_END}", f"(when | once) you run out of [the] {CORRIDOR}"),
+    say(
+        f", #go to {_THE_END} ,",
+        f"(when | once | (?<! door | doorway | room) where) (you run out of [the] {CORRIDOR} | the [@] {CORRIDOR} {_ENDING}) [,] (?= #)",
+    ),
     say(f"$1 , then #go to {_THE_END} ,", f"<{CORRIDOR}> ({MARK} | and | then)+ at {_FAR_END} (?= [,] #go through)"),
     say("$1 the end", f"<{CORRIDOR} ...5 (at | to)> the (top | bottom) {_GOES_ON}"),
     say("$1", f"<to {_FAR_END}> again"),
@@ -105,7 +115,11 @@ _ENDS = (
     ),
     say(f"$1 into $2 , then #go straight to {_THE_END}", f"<{GO}> to the far end of <the [@]* {_A_ROOM}> {_GOES_ON}"),
     # What is in a room that the walls or another room tell is sought once the robot is in there.
-    say("#go to $2 , #stop at $1", f"({GO} to | #find | (#stop | #wait) [~]*) <{THING}> in <{_BY_ANOTHER}> {BREAK}"),
+    say(
+        "#go to $2 outside $1",
+        f"{_ENTERING} the room {_ADJOINING} <the [@]* {_A_ROOM}> {_THEN} {_STOPPING_AT} <{THING}> {BREAK}",
+    ),
+    say("#go to $2 , #stop at $1", f"{_STOPPING_AT} <{THING}> in <{_BY_ANOTHER}> {BREAK}"),
     say("#enter $2 , then $1", f"<# [~]* {THING}> in <{_A_SHOWN_ROOM}> {BREAK}"),
     say("the last $1 $2 $3", f"the <[@]* {_DOOR} | room> <[{ON_A_SIDE}]> {_AT_THE_END} <[[,] {ON_A_SIDE}]>"),
     say("the last $1", f"the [very | far] end <{_DOOR} | room>", f"the <{_DOOR}> where (it | {_THE_CORRIDOR}) ends"),
@@ -118,7 +132,7 @@ _ENDS = (
         f"$1 {_THE_END}",
         f"<(^ | ~ | {CORRIDOR}) (at | near) | to | towards? | reach\\w* | hit | until> {_FAR_END} of {_THE_CORRIDOR}",
         f"<({GO} | keep | follow it | {CORRIDOR} | {SIDE} | ^ | {MARK}) [and] [then] {_ALONG} [right] to"
-        f" | turn {SIDE} at> {_FAR_END} {_GOES_ON}",
+        f" | (turn | go | head | (take | make) a) {SIDE} at> {_FAR_END} {_GOES_ON}",
         f"<{CORRIDOR} [, | and | then]* ((stop | wait) at | (until | when | once) you (reach | get to))>"
         f" {_FAR_END} {_GOES_ON}",
         f"<(^ | {MARK} | and | then) at> {_FAR_END} (?= [,] (turn | go | take | make) [a] {SIDE})",
@@ -147,6 +161,10 @@ _TURNINGS = (
         f"<#turn around> (?= (once | when | after) you ...6 @ [,] {_TURN})",
         f"<{_TURN} | #turn around | u-turn> (, | and)+ (?= ((once | when | after) you | at the) ...6 @ [,] {_TURN})",
     ),
+    say(
+        "$1 , $3 before $2",
+        f"<{GO} ...4> towards? <{THING}> {_AND} <{_TURN}> [just] before (you (get there | reach it) | it) {BREAK}",
+    ),
     say("$1 , then $3 $2", f"<@> [,] and [just] <(after | before) {THING}> [,] <{_TURN}>"),
     *(say(f"#take the first {side} , then #take the first {side}", f"(#take | #make) two {side}s") for side in SIDES),
     say("$1 @door", f"<({SIDE} | #stop | #wait) [just] before the [@]* {ROOM}> (?! @)"),
@@ -154,6 +172,10 @@ _TURNINGS = (
     say(
         "#take the $2 $1",
         f"(do not take | {_PASSING_BY}) the {COUNT} <{SIDE}> {_AND} take the <(?! first) {COUNT}> [one] {_GOES_ON}",
+    ),
+    say(
+        "#take the second $1",
+        f"(do not take | {_PASSING_BY}) the first ({SIDE} | turning | turn) {_AND} take the next <{SIDE}> (?! of | @)",
     ),
     say(
         "$2 $3 @door $1 $4",
@@ -181,9 +203,9 @@ _TURNINGS = (
     ),
     say("$1 the $3 on the $2", f"<#take> the <{SIDE}> <{_DOOR} | {CORRIDOR} | turning> (?! @)"),
     say("the $1 $3 on the $2", f"(the | your) <{COUNT}> <{SIDE}> <{_DOOR} | {CORRIDOR} | turning>"),
-    say("the $1 @turning $2", f"(the | your) <{COUNT}> [side] ({_TURNING} | {_JUNCTION}) <{ON_A_SIDE}>"),
+    say("the $1 @turning $2", f"(the | your) <{COUNT}> ({_TURNING} | {_JUNCTION}) <{ON_A_SIDE}>"),
     *(say(f"$1 the {nth} @door", f"<past | #pass> [by] {count} [@]* (door\\w*s | rooms)") for nth, count in COUNTS),
-    say("$1 the first @turning $2", f"<take | turn (into | down)> the [side] {_TURNING} <{ON_A_SIDE}>"),
+    say("$1 the first @turning $2", f"<take | turn (into | down)> the {_TURNING} <{ON_A_SIDE}>"),
     say(
         "#go through the $1 @opening on the $2",
         f"[take | make | hang | turn (at | into | down)] (the | your | a) <{COUNT}> <{SIDE}> [turn]"
@@ -206,7 +228,6 @@ _TURNINGS = (
 _OUT = f"({GO} [back] out | exit | leave)"
 _ASIDE = f"(#turn | #go | #head) {SIDE}"
 _A_LOAD = either(f"{each}e?s?" for each in LOADS)
-_THEN = "(, | . | and | then)+"
 _A_ROUTE = f"({_TURN} | {GO} (?! [back] to) | #follow)"
 _A_CERTAIN_DOOR = f"the ({COUNT} {_DOOR} | {_DOOR} ({ON_A_SIDE} | next to | beside | by))"
 _THIS_ROOM = "[of] (here | (the | this) room)"

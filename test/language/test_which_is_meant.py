@@ -1,0 +1,100 @@
+"""Wording in which one word decides where the robot ends. The readings are model-labelled."""
+
+import pytest
+from readings import cases, in_full, said
+
+from vln_ros.language.parsing.rules import read_plan
+from vln_ros.language.parsing.speech import advice
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    Go to the printer, the colour one. => go to the colour printer
+    Go past the inkjet printer and stop at the laser one. => pass the inkjet printer; go to the laser printer
+    There are two printers. Go to the office one. => go to the printer in the office
+    Go to the blue and white vase. => go to the blue white vase
+    Go to the bed with nobody in it. => go to the bed not near the person
+    Go to the table with nothing on it. => go to the empty table
+    Go to the same chair as before, the orange one by the door. => go to the orange chair beside the door
+    Go to whichever chair has a bag on it. => go to the chair beside the bag
+    Where's the cylinder that has a screen beside it? Lead the way. => go to the cylinder beside the screen
+    Go to the bin by the door, the other one's full. => go to the bin beside the door
+    Go to the lift by the lobby, this one's out of order. => go to the lift beside the lobby
+    The red armchair please, the one near the fireplace. => go to the red armchair near the fireplace
+    It's the brown sofa you want, not the cream one. => go to the brown sofa
+    Go to the bigger of the plants in the lobby. => go to the bigger plants in the lobby
+    There's a printer in the hall and one in the lab; go to the lab one. => go to the printer in the lab
+    Any chair will do, as long as it's by the window. => go to the chair beside the window
+    Out of the two desks, go to the red one. => go to the red desk
+    """),
+)
+def test_one_thing_is_told_from_its_like(text, plan):
+    assert said(text) == plan
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    Swing into the next side passage on the left. => pass the 1st turning on the left
+    when the hall runs out go right and stop at the lift => go to the corridor end; turn 90° right; go to the lift
+    Go down the hall, take a right at the end, and find the bin.
+        => go to the corridor end, then turn 90° right; go to the bin
+    Go to the end of the corridor, turn left, and go to the end of that one.
+        => go to the corridor end; turn 90° left; go to the corridor end
+    Go in at the doorway where the hall ends, wait by the bag. => pass the last doorway; go to the bag
+    Ignore the first right, and take the next right. => pass the 2nd opening on the right
+    Go towards the kitchen and turn left just before it, then stop at the bin.
+        => stop before the kitchen door, then turn 90° left; go to the bin
+    Out of the kitchen, left, and stop at the sofa. => leave the kitchen; turn 90° left; go to the sofa
+    enter the kitchen after that you'll see a cooker in there so stop at that
+        => enter the kitchen; go to the cooker in the kitchen
+    Go past the bathroom. The nursery is the next door along. => pass the bathroom; pass the door; enter the nursery
+    Come to the kitchen, I'm by the sink. => enter the kitchen; go to the sink in the kitchen
+    Go to the kitchen, I'm by the lifts. => enter the kitchen
+    """),
+)
+def test_a_route_keeps_each_turn_and_its_goal(text, plan):
+    assert said(text) == plan
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    You need to get out of the office => leave the office
+    You have to get to the kitchen => enter the kitchen
+    Guide Mrs. Patel to the lifts. => go to the lifts
+    Come into the lounge a sec. => enter the lounge
+    Go to the place where we keep the wheelchairs. => go to the wheelchairs
+    Scoot over to the dining table, hon. => go to the dining table
+    Head to the medicine cabinet real quick. => go to the medicine cabinet
+    I could do with you in the dining room. => enter the dining room
+    Come and wait by the breakfast bar. => go to the breakfast bar
+    Go to the honey. => go to the honey
+    We need you in OR 3. => go to the OR 3
+    """),
+)
+def test_a_plain_request_is_a_drive(text, plan):
+    assert said(text) == plan
+
+
+def test_the_room_beside_another_is_not_that_room():
+    plan = in_full("go to the room next to the kitchen and stop at the desk")
+    assert plan == "go to the desk near the kitchen outside the kitchen"
+
+
+@pytest.mark.parametrize(
+    ("text", "advised"),
+    [
+        ("go to the room just after the kitchen", advice.LEFT_OVER),
+        ("go into the room directly opposite the lift", advice.LEFT_OVER),
+        ("Come out of the bathroom and go into the room opposite.", advice.LEFT_OVER),
+        ("Go into the room across the hall.", advice.LEFT_OVER),
+        ("go to the desk, then enter the room right next to it", advice.LEFT_OVER),
+        ("Leave the office and take the door opposite.", advice.LEFT_OVER),
+        ("Go past Tom's office and into mine.", advice.POINTING),
+        ("Turn so the window is on your left and drive forward 2 metres.", advice.FACING),
+    ],
+)
+def test_a_goal_that_no_plan_can_hold_is_refused(text, advised):
+    assert [each.advice for each in read_plan(text).unsupported] == [advised]
