@@ -26,6 +26,13 @@ from vln_ros.language.parsing.speech import advice
     Go to the bigger of the plants in the lobby. => go to the bigger plants in the lobby
     There's a printer in the hall and one in the lab; go to the lab one. => go to the printer in the lab
     Any chair will do, as long as it's by the window. => go to the chair beside the window
+    Go to the chair, not the red one, the blue one. => go to the blue chair
+    Go to a different chair than the one by the desk. => go to the chair not near the desk
+    Go to the couch, the one without the pillows. => go to the couch not near the pillows
+    You'll find two sinks in the kitchen; go to the small one. => go to the small sink in the kitchen
+    There are two beds in room 4, go to the one by the window. => go to the bed beside the window in the room 4
+    Go to the bed in 214. => go to the bed in the room 214
+    Go to the cart outside OR 1. => go to the cart near the OR 1
     Out of the two desks, go to the red one. => go to the red desk
     """),
 )
@@ -43,6 +50,12 @@ def test_one_thing_is_told_from_its_like(text, plan):
     Go to the end of the corridor, turn left, and go to the end of that one.
         => go to the corridor end; turn 90° left; go to the corridor end
     Go in at the doorway where the hall ends, wait by the bag. => pass the last doorway; go to the bag
+    Turn left out of recovery and stop at the bin. => leave the recovery; turn 90° left; go to the bin
+    Turn left out of the back door and stop at the bin. => pass the back door; turn 90° left; go to the bin
+    Go through the kitchen and out the other side into the garage. => pass the kitchen; enter the garage
+    Walk to the front door and stop before you go out. => go to the front door
+    Walk to the kitchen and stop before you go in. => go to the kitchen door
+    Go to the bedroom door, but don't go in. => go to the bedroom door
     Ignore the first right, and take the next right. => pass the 2nd opening on the right
     Go towards the kitchen and turn left just before it, then stop at the bin.
         => stop before the kitchen door, then turn 90° left; go to the bin
@@ -70,12 +83,40 @@ def test_a_route_keeps_each_turn_and_its_goal(text, plan):
     Head to the medicine cabinet real quick. => go to the medicine cabinet
     I could do with you in the dining room. => enter the dining room
     Come and wait by the breakfast bar. => go to the breakfast bar
+    Proceed to the PACU. => go to the PACU
+    Go to the half bath. => enter the half bathroom
+    Go out on the balcony. => enter the balcony
     Go to the honey. => go to the honey
     We need you in OR 3. => go to the OR 3
     """),
 )
 def test_a_plain_request_is_a_drive(text, plan):
     assert said(text) == plan
+
+
+@pytest.mark.parametrize(
+    ("text", "room"),
+    [
+        ("Walk into the foyer, turn left, go down the hall and stop at the thermostat.", ""),
+        ("Enter the kitchen, go through the archway and stop at the sofa.", ""),
+        ("Go down the hall as far as the bathroom, turn right and stop by the cupboard.", ""),
+        ("When you get to the kitchen, turn left and stop at the coat rack.", ""),
+        ("Stop by the kitchen, then go to the front door.", ""),
+        ("Enter the kitchen through the door and stop at the sink.", "kitchen"),
+        ("Enter the kitchen, go past the island and stop at the sink.", "kitchen"),
+    ],
+)
+def test_a_room_holds_the_goal_only_until_the_route_leads_on(text, room):
+    assert read_plan(text).subgoals[-1].room == room
+
+
+@pytest.mark.parametrize("ruling_out", ["other than the one at", "besides the one in the", "- I don't mean the one in"])
+def test_a_room_that_is_ruled_out_is_not_the_goal(ruling_out):
+    assert in_full(f"Find a sink {ruling_out} reception") == "go to the sink outside the reception"
+
+
+def test_a_thing_in_a_remembered_place_is_not_on_the_spot():
+    assert in_full("go to the sink in bay 4", ["bay 4"]) == "go to the sink in the bay 4"
 
 
 def test_the_room_beside_another_is_not_that_room():
@@ -92,6 +133,9 @@ def test_the_room_beside_another_is_not_that_room():
         ("Go into the room across the hall.", advice.LEFT_OVER),
         ("go to the desk, then enter the room right next to it", advice.LEFT_OVER),
         ("Leave the office and take the door opposite.", advice.LEFT_OVER),
+        ("Go to a lamp other than the red one.", advice.WHICH),
+        ("Go to the bin. Not the recycling one.", advice.WHICH),
+        ("Face the fireplace and turn right. Go forward 2 metres.", advice.FACING),
         ("Go past Tom's office and into mine.", advice.POINTING),
         ("Turn so the window is on your left and drive forward 2 metres.", advice.FACING),
     ],

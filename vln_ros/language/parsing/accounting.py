@@ -133,14 +133,14 @@ def _is_told_only_by_a_rival(
     asked: Sequence[Word], ruled_out: Sequence[Word], read: Sequence[Subgoal], is_alone: bool
 ) -> bool:
     """As in "the chair, not the red one", and in "the other chair" with no route to tell which that is."""
-    has_a_rival = search(f"({SIDE} | {COUNT} | {either(ATTRIBUTES)}) (?! @)", ruled_out)
+    has_a_rival = search(f"({SIDE} | {COUNT} | {either(ATTRIBUTES)}) (?! @) | @ ones?", ruled_out)
     is_unclear = has_a_rival or (is_alone and search("the other @", asked))
     return bool(is_unclear) and any(each.names_a_thing and not _is_told_apart(each) for each in read)
 
 
 def _is_told_apart(subgoal: Subgoal) -> bool:
     has_looks = subgoal.landmark is not None and subgoal.landmark.phrase != subgoal.landmark.kind
-    return has_looks or bool(subgoal.side or subgoal.ordinal or subgoal.beside or subgoal.room)
+    return has_looks or bool(subgoal.side or subgoal.ordinal or subgoal.beside or subgoal.room or subgoal.not_room)
 
 
 def _loses_a_choice(said: Sequence[Word], read: Sequence[Subgoal]) -> bool:

@@ -51,9 +51,11 @@ def route_faults(words: Sequence[Word], subgoals: Sequence[Subgoal], avoid: Sequ
     handed = search(f"^ [~]* #pass <{THING}> {END}", words)  # "Pass the salt"
     if handed and not lexicon.is_noun_for_sure(handed[1][-1].text) and not handed[1][-1].literal:
         yield words, advice.ONLY_DRIVES
-    drives_on = search("(?! face | turn | stop | wait) #", words[last.span[0] :])
-    if last.landmark and search("^ ...3 #face", said) and not drives_on:
-        yield said, advice.FACING
+    if named := next((each for each in reversed(subgoals) if each.landmark), None):
+        said = words[slice(*named.span)]
+        drives_on = named is last and search("(?! face | turn | stop | wait) #", words[last.span[0] :])
+        if search("^ ...3 #face", said) and not drives_on:
+            yield said, advice.FACING
 
 
 def part_faults(parts: Sequence[Part]) -> Iterator[Fault]:

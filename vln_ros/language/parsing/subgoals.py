@@ -61,7 +61,7 @@ def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]
         if each.action is Action.ENTER and _marks_a_corner(each, said, following):
             room = ""
         elif each.landmark and each.action is Action.ENTER:
-            room, not_room, is_errand = each.landmark.phrase, "", bool(said & {"to", "visit"})
+            room, not_room, is_errand = each.landmark.phrase, "", bool(said & {"to", "visit", "by"})
         elif each.landmark and each.action is Action.LEAVE:
             room, not_room, is_errand = "", each.landmark.phrase, False
         elif each.landmark and _leads_out_of(room, each, each.landmark, said):
@@ -71,13 +71,17 @@ def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]
 def _marks_a_corner(room: Subgoal, said: set[str], following: Subgoal | None) -> bool:
     """ "Turn left at the kitchen" and "when you reach the kitchen, turn left" do not say that what follows is in it."""
     turns = room.then_rad or (following and following.turn_rad)
-    return bool(turns and said & {"at", "reach"} and said.isdisjoint({"in", "into", "inside", "enter"}))
+    return bool(turns and said & {"at", "reach", "when", "once"} and said.isdisjoint({"in", "into", "inside", "enter"}))
 
 
 def _leads_out_of(room: str, subgoal: Subgoal, way: Landmark, said: set[str]) -> bool:
-    """What lies behind one of a room's doors is not in that room. A plain "through the door" may be the way in."""
+    """What lies down a hall, or behind a door, is not in the room. With no verb, "through the door" is the way in."""
+    if subgoal.action is not Action.PASS:
+        return False
+    if way.phrase in CORRIDORS:
+        return room.rpartition(" ")[2] not in CORRIDORS
     is_a_way_out = subgoal.side or subgoal.ordinal or "out" in said or room.rpartition(" ")[2] in CORRIDORS
-    return subgoal.action is Action.PASS and is_a_way_through(way) and bool(is_a_way_out)
+    return is_a_way_through(way) and bool(is_a_way_out or not said.isdisjoint(words.VERBS))
 
 
 def _read(folded: list[str], names: list[bool], span: Span) -> Subgoal:

@@ -35,8 +35,8 @@ _THE_ONE = (
 _APPOSED = "(# | where is) ... @ ((?! # | and | then) ~)* $", f"^ [,] the [other] {NAME} [please] , $"
 _SOME_HAVE = f"<of the {NAME}> (has | have) {THING}"
 _PREDICATE = (
-    r"(?<! that | which) (has | have | was | were | will | keeps | needs | (is | are) (?= [not | very | too | so | \w+ly]* @))"
-    f" ((?! {LOCATING}) _)*"
+    "(?<! that | which) (has | have | was | were | will | keeps | needs"
+    rf" | (is | are) (?= [not | very | too | so | \w+ly]* @)) ((?! {LOCATING}) _)*"
 )
 """What is said of a thing, other than where it is."""
 
@@ -51,7 +51,7 @@ def with_nouns(words: Sequence[Word]) -> list[Word]:
         done += found.before
         name = [] if search(_APPOSED, done[-_RECENT:]) else _subject(done[-_RECENT:])
         said = [*found[0][:-1], *(standing_for(found[2], each) for each in name)] if name else found[0]
-        done += rewrite(said, [say("$2 in the $1", f"<{ROOM}> <@> $")])  # "The kitchen one"
+        done += rewrite(said, [say("$2 in the $1", f"<{ROOM}> <(?! @\\d) @> $")])  # "The kitchen one"
         rest = found.after
     return [*done, *rest]
 
@@ -64,7 +64,8 @@ def _subject(words: Sequence[Word]) -> list[str]:
     noun = next((word for word in reversed(subjects) if word.role is Role.NAME and word.text.isalpha()), None)
     if noun is None or noun.literal:
         return []
-    room = search(f"(there {BE} ...3 {noun.text} | {noun.text} are) <in the [@]* {ROOM}> {MARK} ((?! @) _)* $", words)
+    they_are = f"((there {BE} | you will (find | see)) ...3 {noun.text} | {noun.text} are)"
+    room = search(f"{they_are} <in (the [@]* {ROOM} | [@]* {ROOM} @)> {MARK} ((?! @) _)* $", words)
     return [f"@{lexicon.singular(noun.text)}", *(each.role.value + each.text for each in (room[1] if room else ()))]
 
 

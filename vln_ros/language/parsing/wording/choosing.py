@@ -26,6 +26,7 @@ _SOUGHT = f"({WANTED} | to (find | go to))"
 _NEARER = "(nearest | closest | nearer | closer)"
 _COMPARED = f"([the] ({_NEARER} | farthest | furthest | farther | further) | {LOCATING})"
 _PLACED = f"[{ON_A_SIDE} | (?! to | of) {LOCATING} [to | of | from] {THING}]*"
+_AMONG = rf"(?! out of the [@]* (?! \w+s) {ENCLOSURE} ,) ([out] of | among)"
 _LACKING = "((with | (that | which) has [got]) no | (without | (that | which) (does | do) not have) (an? | any))"
 
 FREE_CHOICES = (
@@ -39,7 +40,11 @@ FREE_CHOICES = (
     say("the $2 $1", rf"the <_> (marked | labell?ed) (?! \d\S*) <\w\w+> {BREAK}"),
     say("there is", f"^ (the | an?) _ (needs | wants) (?= the ...8 {MARK} ...6 it {END})"),
     say("find a $1", f"^ any <_ [_]> will do ({END} | [,] as long as it is (?= [not] {LOCATING}))"),
-    say("$1 not", "<_> (as opposed to | (except | other than | apart from) [for] (?= the ones? _ the))"),
+    say("$1 not", "<_> (as opposed to | (except | other than | apart from | besides) [for] (?= the [_] ones?))"),
+    say("a $1 not", "a different <_ [_]> (than | from | to) (?= the [_] one)"),
+    say(", not", f"[{MARK}] [and | but] i do not mean (?= the)"),
+    say(", the $1 one", f", not the _ one , [but] the <_> one {BREAK}"),
+    say("$1 with no", "<the ones?> without [the | an? | any]"),
     say("$1 not near the $2", f"<_> {_LACKING} <_ [_]> ((?! {MARK} | and | then) _ [of | to] it | {BREAK})"),
 )
 """They apply before the words have their roles."""
@@ -70,10 +75,7 @@ DESCRIBING = (
     ),
     say("the $1 nearest to", f"the first <{NAME}> from (?= the @)"),
     say("the $1 farthest from", f"the last <{NAME}> from (?= the @)"),
-    say(
-        "$2 $1",
-        f"^ (?! out of the [@]* (?! \\w+s) {ENCLOSURE} ,) ([out] of | among) [all] {THING} <[{LOCATING} ...4]> , <((?! {MARK} | and | then) _)+>",
-    ),
+    say("$2 $1", f"^ {_AMONG} [all] {THING} <[{LOCATING} ...4]> , <((?! {MARK} | and | then) _)+>"),
     say("$1 #go to $2 $3", f"^ <[there ... {MARK}]> <{THING}> [that] {_SOUGHT} {BE} [the one] <{LOCATING}>"),
     say("#go to the $2 $1", f"^ the <{NAME}> [that] {_SOUGHT} {BE} the <{_LOOKS}> one"),
     say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),

@@ -14,10 +14,10 @@ _VERB_LIKE = 0.1  # Its -ed and -ing forms, for each use of the bare word: 0.6 f
 FURNISHINGS = words.split(
     "armchair arrow bag ball banister baseboard basket bathtub beam bed bench blinds bookcase books box cabinet "
     "cabinets can carpet ceiling chair clock clothes computer couch counter curtain cushion desk dishes dishwasher "
-    "door doorway drawers fireplace floor fridge hood island ladder lamp light line machine microwave mirror "
-    "nightstand oven person piano picture pillar plant rack radiator rail railing refrigerator room rug runner "
-    "sculpture shadow shelf shower sign sink sky sofa speaker stairs stand stool stove table television texture toilet "
-    "towel toy treadmill tv vase wall wardrobe window"
+    "door doorway drawers fireplace floor fridge handrail hood island ladder lamp light line machine microwave "
+    "mirror nightstand oven person piano picture pillar plant rack radiator rail railing refrigerator room rug "
+    "runner sculpture shadow shelf shower sign sink sky sofa speaker stairs stand stool stove table television "
+    "texture toilet towel toy treadmill tv vase wall wardrobe window"
 ) | ({name.split()[-1] for name in AMENITIES} - {"switch"})  # That is more often a command.
 """The last words of common things' names. They only settle whether a word is a noun; any thing can be asked for."""
 

@@ -12,7 +12,7 @@ from vln_ros.language.parsing.wording.text import Word, lex, standing_for
 _QUOTED = re.compile(r"""(?<!\w)["“'‘]([^"“”.!?]{1,60}?)[.,]?["”'’](?!\w)""")  # noqa: RUF001
 _BEFORE_A_NAME = lists.split("to at in the via past avoid visit find enter into towards toward near")
 _ACRONYMS = "IT", "OR"  # Places, though they are spelled like small words.
-_SHORTEST_MISTYPED = 6
+_SHORTEST_MISTYPED, _LONGEST_ACRONYM = 6, 4
 
 
 def with_places(words: Sequence[Word], instruction: str, places: Collection[str]) -> list[Word]:
@@ -21,7 +21,6 @@ def with_places(words: Sequence[Word], instruction: str, places: Collection[str]
     spellings = {tuple(_keys(name)): name for name in sorted(places)}
     lengths = sorted({len(each) for each in spellings if each}, reverse=True)
     quoted = {found.start(1): found for found in _QUOTED.finditer(instruction)}
-    acronyms = () if instruction.isupper() else _ACRONYMS
     result, index = list[Word](), 0
     while index < len(words):
         is_led = index > 0 and keys[index - 1] in _BEFORE_A_NAME
@@ -30,7 +29,7 @@ def with_places(words: Sequence[Word], instruction: str, places: Collection[str]
         name, count = spellings.get(known, ""), len(known)
         if not count and is_led and (found := quoted.get(words[index].start)):
             name, count = " ".join(found[1].casefold().split()), len(lex(found[1]))
-        elif not count and is_led and instruction[words[index].start : words[index].end] in acronyms:
+        elif not count and _is_an_acronym(words[index], instruction, is_led, keys[index + 1 : index + 2]):
             name, count = words[index].text.upper(), 1
         if count and name.isprintable():
             result.append(replace(standing_for(words[index : index + count], "@place"), literal=name))
@@ -38,6 +37,16 @@ def with_places(words: Sequence[Word], instruction: str, places: Collection[str]
             result.append(words[index])
         index += count if result[-1].literal else 1
     return result
+
+
+def _is_an_acronym(word: Word, instruction: str, is_led: bool, after: Sequence[str]) -> bool:
+    """Capitals keep "OR 2" from being a choice, and "the PACU" from being a slip for "pace"."""
+    typed = instruction[word.start : word.end]
+    if instruction.isupper() or not (typed.isupper() and typed.isalpha() and len(typed) <= _LONGEST_ACRONYM):
+        return False
+    if typed in _ACRONYMS:
+        return is_led or any(map(str.isdigit, after))
+    return len(typed) > 3 and not lexicon.is_english(word.text)
 
 
 def _known(said: tuple[str, ...], spellings: Collection[tuple[str, ...]], is_led: bool) -> tuple[str, ...]:

@@ -99,7 +99,8 @@ _ENDS = (
     ),
     say(
         f", #go to {_THE_END} ,",
-        f"(when | once | (?<! door | doorway | room) where) (you run out of [the] {CORRIDOR} | the [@] {CORRIDOR} {_ENDING}) [,] (?= #)",
+        "(when | once | (?<! door | doorway | room) where)"
+        f" (you run out of [the] {CORRIDOR} | the [@] {CORRIDOR} {_ENDING}) [,] (?= #)",
     ),
     say(f"$1 , then #go to {_THE_END} ,", f"<{CORRIDOR}> ({MARK} | and | then)+ at {_FAR_END} (?= [,] #go through)"),
     say("$1 the end", f"<{CORRIDOR} ...5 (at | to)> the (top | bottom) {_GOES_ON}"),
@@ -230,6 +231,8 @@ _ASIDE = f"(#turn | #go | #head) {SIDE}"
 _A_LOAD = either(f"{each}e?s?" for each in LOADS)
 _A_ROUTE = f"({_TURN} | {GO} (?! [back] to) | #follow)"
 _A_CERTAIN_DOOR = f"the ({COUNT} {_DOOR} | {_DOOR} ({ON_A_SIDE} | next to | beside | by))"
+_TURNING_OUT_OF = f"(#turn | #go | #head | (#take | #make) a | ^) <{SIDE}> (out of | as you {_OUT} [of])"
+_HOLDING_BACK = f"#stop [right | just] before you ({GO} (in | inside) | enter | leave the room) {END}"
 _THIS_ROOM = "[of] (here | (the | this) room)"
 _NEXT_ROOM = "the (next room | (room | one) next door) (?! @ | on | to)"
 _LEAVING = (
@@ -243,6 +246,9 @@ _LEAVING = (
         f"^ #leave (?! [@]* {_A_LOAD} (?! @)) (?= {NAME} {_THEN} ({_TURN} | {GO} | #follow | #find))",
         f"^ #leave (?! the [@]* ({_A_LOAD} | \\w+s) (?! @)) (?= the {NAME} {_THEN} {_A_ROUTE})",
     ),
+    say("$1 , then #go", f"<@> {_AND} [{GO}] out [of] the (other | far) (side | end) (?= into | to)"),
+    say("$1 $2 @door", f"<(to | towards?) the> <[@]* {_A_ROOM}> {_THEN} {_HOLDING_BACK}"),
+    say("$1 , #stop there", f"<{_DOOR}> {_AND} ({_HOLDING_BACK} | do not {GO} (in | inside | out | outside) {END})"),
     say("#go through", f"{_OUT} [[of] {THING}] (by | via | through | using) (?= {_A_CERTAIN_DOOR})"),
     say(
         "#leave the @room , $1",
@@ -250,11 +256,8 @@ _LEAVING = (
         f" [{_THIS_ROOM}] {_GOES_ON}",
         f"<{_ASIDE} | {_TURN}> (out {_THIS_ROOM} | out [of] the {_DOOR} | on (your | the) way out) {_GOES_ON}",
     ),
-    say(
-        "#leave $2 , #turn $1",
-        f"(#turn | #go | #head | (#take | #make) a | ^) <{SIDE}> (out of | as you {_OUT} [of])"
-        f" <the [@]* {ENCLOSURE}> {_GOES_ON}",
-    ),
+    say("#go through $2 , #turn $1", f"{_TURNING_OUT_OF} <the [@]* {_DOOR}> {_GOES_ON}"),
+    say("#exit $2 , #turn $1", f"{_TURNING_OUT_OF} <[the] {NAME}> {_GOES_ON}"),
     say("#leave the @room ,", f"(once | when | after | as) you (are out\\w* | {_OUT}) [{_THIS_ROOM}] [,] (?= #)"),
     say("#leave the @room", f"{GO} out ([of] the {_DOOR} | (into | to) the {CORRIDOR}) {BREAK}"),
     # The next room is behind the next door of a corridor, or else beyond this room's own.
