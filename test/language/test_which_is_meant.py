@@ -86,6 +86,9 @@ def test_a_route_keeps_each_turn_and_its_goal(text, plan):
     Proceed to the PACU. => go to the PACU
     Go to the half bath. => enter the half bathroom
     Go out on the balcony. => enter the balcony
+    Swing round to the wine cooler. => go to the wine cooler
+    We need you down in sterile supply. => go to the sterile supply
+    Come in off the balcony and wait in the hallway. => leave the balcony; enter the hallway
     Go to the honey. => go to the honey
     We need you in OR 3. => go to the OR 3
     """),

@@ -75,7 +75,7 @@ def is_open(text: str) -> bool:
 
 
 def is_adverb(text: str) -> bool:
-    return text in _ADVERBS or (text.endswith("ly") and "ADV" in lexicon.parts_of_speech(text))
+    return text in _ADVERBS or (text.endswith("ly") and lexicon.parts_of_speech(text) & {"ADV", "NOUN"} == {"ADV"})
 
 
 def qualifies(text: str) -> bool:

@@ -94,6 +94,7 @@ _DRIVING = (
         " | runs)) (?= past | through | down | along) | it is (?= straight (on | ahead) to)",
     ),
     say("go there", f"take (him | her | them) there | ((show | take) (me | us) [the way] | lead the way) {BREAK}"),
+    say("go", "swing (round | around | over) (?= to the (?! left | right))"),
     say("$1", f"<{GO}> (on [over] | over | off) (?= to | into)"),
     say("continue", "(carry | press | push) [straight] on | keep on | keep (going | moving | walking | driving)"),
     say("", f"(start | begin) [off | out] [by] (?= {GERUND})"),
@@ -137,6 +138,7 @@ _STOPPING = (
 )
 _WITHDRAWING = (
     say("leave $1", "put <the ...3 behind you>"),
+    say("go out of", "come in (off | from) (?= the (?! left | right))"),
     say("go out", f"out you go {BREAK}"),
     say("$1 go out of $2", f"<^ | {MARK} | then> out [of] <here | the (door | doorway | room)>"),
     say("leave the room", f"{GO} [back] (outside | out) ([the way you came [in]] {BREAK} | of here)"),
