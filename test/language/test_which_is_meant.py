@@ -56,6 +56,24 @@ def test_one_thing_is_told_from_its_like(text, plan):
     Walk to the front door and stop before you go out. => go to the front door
     Walk to the kitchen and stop before you go in. => go to the kitchen door
     Go to the bedroom door, but don't go in. => go to the bedroom door
+    Leave the bedroom and immediately turn left. Stop at the sofa. => leave the bedroom; turn 90° left; go to the sofa
+    Make a right just past the wheelchair and stop at the scale.
+        => pass the wheelchair, then turn 90° right; go to the scale
+    Leave the room, and instead of turning left, turn right and go to the nurses' station.
+        => leave the room; turn 90° right; go to the nurses station
+    Exit through the door behind you and turn right to reach the nurses' station.
+        => turn 180° left; pass the door; turn 90° right, then go to the nurses station
+    Go straight until the corridor splits, take the right branch, and stop at the bench.
+        => go to the junction; turn 90° right; go to the bench
+    Go past the elevators, through the swing doors, and down to the far nurses' station.
+        => pass the elevators; pass the doors; go to the last nurses station
+    Go to the bed in the room on the left. => enter the room on the left; go to the bed in the room
+    From the bedroom, turn left and stop at the sofa. => leave the bedroom; turn 90° left; go to the sofa
+    Enter the ward, pass the first two beds, and stop at the third. => enter the ward; go to the 3rd bed in the ward
+    Walk to the reception desk, turn your back to it, and go straight to the entrance.
+        => go to the reception desk; turn 180° left; go to the entrance
+    From the kitchen, go down the hall and take the second left. => leave the kitchen; pass the 2nd opening on the left
+    Turn so the TV is on your right and walk forward into the hallway. => enter the hallway
     Ignore the first right, and take the next right. => pass the 2nd opening on the right
     Go towards the kitchen and turn left just before it, then stop at the bin.
         => stop before the kitchen door, then turn 90° left; go to the bin
@@ -118,8 +136,60 @@ def test_a_room_that_is_ruled_out_is_not_the_goal(ruling_out):
     assert in_full(f"Find a sink {ruling_out} reception") == "go to the sink outside the reception"
 
 
+def test_the_room_that_it_starts_from_may_hold_the_goal():
+    assert in_full("From the lobby, go to the reception desk.") == "go to the reception desk"
+
+
 def test_a_thing_in_a_remembered_place_is_not_on_the_spot():
     assert in_full("go to the sink in bay 4", ["bay 4"]) == "go to the sink in the bay 4"
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    The sink is dirty. Go to the one in the bathroom. => go to the sink in the bathroom
+    You'll see three carts along the wall. Go to the last one. => go to the last cart
+    There are two mirrors. One is in the hallway and one is in the bedroom. Go to the bedroom one.
+        => go to the mirror in the bedroom
+    There's a bed near the door and one near the window. Go to the one near the window. => go to the bed near the window
+    My keys are on the side table next to the recliner. Go to that table. => go to the side table beside the recliner
+    Look for a white cabinet. There are two, and you want the one closer to the stove.
+        => go to the white cabinet nearest to the stove
+    You'll find two plants by the front door. Stop at the taller one. => go to the taller plant beside the front door
+    We have three trash cans. Go to the one under the kitchen sink. => go to the trash can beside the kitchen sink
+    Pass the first nurses' station and keep going to the second one. => go to the 2nd nurses station
+    Not the coffee table, the one in the kitchen. => go to the table in the kitchen
+    The living room has two lamps. The one you want is next to the piano.
+        => go to the lamp beside the piano in the living room
+    Go to the trash can next to the reception desk. The one by the seats has been emptied.
+        => go to the trash can beside the reception desk
+    Go to the empty bed, not the occupied one. => go to the empty bed
+    There are a few chairs around the table. Pick the one nearest the door. => go to the chair nearest to the door
+    """),
+)
+def test_another_sentence_says_what_the_one_is(text, plan):
+    assert said(text) == plan
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    Go stand by the coat rack until the guests arrive. => go to the coat rack
+    Before the guests arrive, go to the door. => go to the door
+    Head to the front door, someone just rang the bell. => go to the front door
+    Go to the sofa, the dog knocked over a lamp. => go to the sofa
+    Go to the sink, the faucet broke. => go to the sink
+    Find the hand sanitizer by the entrance to the ward. => go to the hand sanitizer beside the ward entrance
+    Go to the counter with the coffee maker on it, to the left of the fridge.
+        => go to the counter beside the coffee maker beside the fridge
+    It's time for rounds, so start heading to the nurses' station. => go to the nurses station
+    All I need is for you to go to the dresser. => go to the dresser
+    Someone spilled coffee near the waiting seats. Head over there. => go to the waiting seats
+    Go to the bed in the room across from the bathroom. => go to the bed near the bathroom
+    """),
+)
+def test_a_reason_or_a_description_is_no_further_stop(text, plan):
+    assert said(text) == plan
 
 
 def test_the_room_beside_another_is_not_that_room():
@@ -139,6 +209,7 @@ def test_the_room_beside_another_is_not_that_room():
         ("Go to a lamp other than the red one.", advice.WHICH),
         ("Go to the bin. Not the recycling one.", advice.WHICH),
         ("Face the fireplace and turn right. Go forward 2 metres.", advice.FACING),
+        ("Go past three patient rooms and enter the fourth.", advice.LEFT_OVER),
         ("Go past Tom's office and into mine.", advice.POINTING),
         ("Turn so the window is on your left and drive forward 2 metres.", advice.FACING),
     ],

@@ -16,7 +16,7 @@ from vln_ros.language.parsing.qualifiers import PREMISES, PURPOSES, WAYS_THROUGH
 from vln_ros.language.parsing.speech import advice, forms
 from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording.context import OBJECTS
-from vln_ros.language.parsing.wording.lexicon import is_noun_for_sure
+from vln_ros.language.parsing.wording.lexicon import is_noun_for_sure, parts_of_speech
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import (
     A_SIZE,
@@ -139,7 +139,8 @@ def _is_told_only_by_a_rival(
 
 
 def _is_told_apart(subgoal: Subgoal) -> bool:
-    has_looks = subgoal.landmark is not None and subgoal.landmark.phrase != subgoal.landmark.kind
+    first, *rest = subgoal.landmark.phrase.split() if subgoal.landmark else [""]
+    has_looks = bool(rest) and (first in ATTRIBUTES or "ADJ" in parts_of_speech(first))
     return has_looks or bool(subgoal.side or subgoal.ordinal or subgoal.beside or subgoal.room or subgoal.not_room)
 
 

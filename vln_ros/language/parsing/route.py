@@ -44,7 +44,7 @@ _MEANWHILE = (
     rf"(from there | (?! @) (on | back | over | up | down | out | outside | inside | across | straight | \w+ly)"
     f" | (?<! the | your) {SIDE} | a bit | all the way)"
 )
-_ONWARD_TO = f"(?= (to | into | towards?) [the] (?! {SIDE}) @)"
+_ONWARD_TO = f"(?= (to | into | towards?) [the] [farthest] (?! {SIDE}) @)"
 _OPENING = "(@door | @doorway | @entrance | @entry | @archway)"
 _WAITING = "(#stop | #wait | #stand | #park | you are)"
 _BEFORE_A_ROOM = r"(outside [of] | (opposite | in front of) (?= the [@]* (\w*rooms? | office | toilets | ward)))"
@@ -67,7 +67,7 @@ _SPELLED_OUT = (
     say("$1", f"<{MARK}> ,"),
     say("$1 then", f"<@> ([first] [,] {_AFTERWARDS} | first [,] and) [,] (?= the @)"),
     say("#go to", "^ first (?= the @)"),
-    say("$1", f"<@> right {_ONWARD_TO}", f"<@ | corner> , (?= to the {SIDE} of)"),
+    say("$1", f"<@> right {_ONWARD_TO}", f"<@ | corner | it> , (?= to the {SIDE} of)"),
     say("$1 , #go $2", f"<@ [{ON_A_SIDE}]> [,] [and] <{_MEANWHILE}+> {_ONWARD_TO}"),
     say("", "from t?here"),
     say("$1 , #go", "<@> (, | and)+ (?= (down | up | along | across | out [of | through]) the [~] @)"),
@@ -81,7 +81,8 @@ _SPELLED_OUT = (
     say("$1 at the $2 @door", f"<{_WAITING}> [just | right] {_BEFORE_A_ROOM} the <[@]* {ROOM}> (?! @)"),
     say(
         "$1 $3 $2",
-        f"<((#stop | #wait | #stand) ...2 (in | inside | outside | at | by | of | near | beside) | {_VISIT}) the>"
+        f"<((#stop | #wait | #stand) ...2 (in | inside | outside | at | by | of | near | beside) | {_VISIT}"
+        f" | ({_VISIT} | {_WAITING} [~]*) {THING} {_CLOSE_TO}) the>"
         f" <{_OPENING}> (to | into) the <[@]* {ROOM}> (?= {END})",
     ),
     say("$1 $3 $2", f"<{_WAITING}> <(in | on) the [@]* {ROOM}> [,] <{_BY_A_THING}>"),

@@ -8,7 +8,7 @@ from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.speech import advice, forms
 from vln_ros.language.parsing.speech.acts import classified
 from vln_ros.language.parsing.speech.parts import Act, Part
-from vln_ros.language.parsing.speech.pronouns import places_a_thing, with_antecedent
+from vln_ros.language.parsing.speech.pronouns import places_a_thing, with_antecedent, with_things_named_before
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import AMOUNT, END, NAME, SIDE, THING
@@ -49,7 +49,9 @@ def resolved(parts: Sequence[Part]) -> list[Part]:
             part = replace(part, act=Act.DRIVE)
         if not result and search(f"^ #go [back] there {END}", part.words):
             part = part.refused(advice.POINTING)
-        result.append(with_antecedent(part, result) if part.act is Act.DRIVE else part)
+        result.append(
+            with_antecedent(with_things_named_before(part, result), result) if part.act is Act.DRIVE else part
+        )
     return result
 
 

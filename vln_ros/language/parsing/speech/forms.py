@@ -42,7 +42,8 @@ IDIOMS = (
     say("#face", "^ (#turn (to | towards?) | #look (at | towards?)) (?= [the] @)"),
     say(
         "$1 until then",
-        "^ <(wait | stay | stop | remain | stand) ...> (until | till) (i | we | some\\w+ | further | told) [_]*",
+        "^ <(wait | stay | stop | remain | stand) ...> (until | till)"
+        r" (i | we | some\w+ | further | told | the ...2 (arrives? | comes? | returns? | gets?)) [_]*",
     ),
     say("$1 $2", f"<the | an?> {NUMBER} m <{NAME}>"),
     say("#go to", f"^ #try (?= the [@]* {ENCLOSURE} {END})"),

@@ -33,7 +33,7 @@ _AFTER_A_LINK = (
     f"^ (what | where | who | why | how) {AUXILIARY}",
     "^ (is | are) (the | it | there | you)",
     f"^ ([only] {THING} | the {COUNT} [one] | (the other | this | that) one) [{ON_A_SIDE}] {AUXILIARY}",
-    f"^ ({ON_A_SIDE} | someone | somebody) {AUXILIARY}",
+    f"^ ({ON_A_SIDE} ) {AUXILIARY} | ^ (someone | somebody) \\w+",
     "^ (anything | anywhere) to",
 )
 
@@ -114,7 +114,15 @@ def _begins(said: Sequence[Word], before: Word, ahead: Sequence[Word]) -> bool:
     if search(f"^ (you | it | there | this | that | they | he | she) {AUXILIARY}", ahead):
         goes_on = before.text == "and" and any(each.text in _SUBORDINATING for each in said)  # "until X and you are"
         return not goes_on and (word.text != "that" or before.text in _LINKS)
+    if before.text == "," and _tells_what_happened(ahead):
+        return True
     return before.text in (",", "and", "but", "so") and bool(search(_AFTER_A_LINK, ahead))
+
+
+def _tells_what_happened(words: Sequence[Word]) -> bool:
+    """ "The timer went off" is a reason for going, and no neighbour of the goal."""
+    found = search("^ (the | my | our) @ [just] <_> (?! @)", words)
+    return found is not None and lexicon.is_past(found[1][0].text)
 
 
 def _commands_anew(said: Sequence[Word], before: Word, ahead: Sequence[Word], first: Word) -> bool:

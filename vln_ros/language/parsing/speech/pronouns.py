@@ -1,11 +1,13 @@
 """What "it", "there" and "the one" stand for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vln_ros.core.plans.landmarks import ATTRIBUTES
+from vln_ros.core.plans.landmarks import ATTRIBUTES, is_room
 from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording import lexicon
+from vln_ros.language.parsing.wording.context import qualifies
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import (
     AUXILIARY,
@@ -20,7 +22,7 @@ from vln_ros.language.parsing.wording.phrases import (
     SIDE,
     THING,
 )
-from vln_ros.language.parsing.wording.text import Role, Word, standing_for
+from vln_ros.language.parsing.wording.text import Word, names_in, standing_for
 
 _RECENT = 40  # Words.
 _PRONOUN = (
@@ -30,10 +32,17 @@ _PRONOUN = (
 _THE_ONE = (
     f"(?<! is | be | not | than) the [{either(ATTRIBUTES)} | {ORDINAL} | {SIDE} | other | next | far]*"
     f" <[@]> <ones?> (?! of)"
-    f" ((?! @ | you | i | {AUXILIARY}) | (?= i (want | need | mean) {BE} {LOCATING}))"
+    f" ((?! @ | you | i | {AUXILIARY}) | (?= (i | you) (want | need | mean) {BE} {LOCATING}))"
 )
 _APPOSED = "(# | where is) ... @ ((?! # | and | then) ~)* $", f"^ [,] the [other] {NAME} [please] , $"
-_SOME_HAVE = f"<of the {NAME}> (has | have) {THING}"
+_PLACING = f"({LOCATING} | along | around) [to | of | from] {THING}"
+_NO_SUBJECTS = (
+    say("", f"(one | another | the other) [is] ({_PLACING})+"),
+    say("$1", f"<@> [is | are] ({_PLACING})+", f"<of the {NAME}> (has | have) {THING}"),
+    say("$1", f"<@> (is | are) [~] @ {BREAK}"),
+)
+_PLACE = f"(in | at | by | near | next to) (the {NAME} | [@]* {ROOM} @)"
+_VAGUE_HEADS = {"can", "machine", "stand", "station", "rack", "pole", "unit", "dispenser", "board"}
 _PREDICATE = (
     "(?<! that | which) (has | have | was | were | will | keeps | needs"
     rf" | (is | are) (?= [not | very | too | so | \w+ly]* @)) ((?! {LOCATING}) _)*"
@@ -49,24 +58,37 @@ def with_nouns(words: Sequence[Word]) -> list[Word]:
     )
     while found := search(_THE_ONE, rest):
         done += found.before
-        name = [] if search(_APPOSED, done[-_RECENT:]) else _subject(done[-_RECENT:])
+        name = [] if search(_APPOSED, done[-_RECENT:]) else _subject(done[-_RECENT:], is_renamed=bool(found[1]))
         said = [*found[0][:-1], *(standing_for(found[2], each) for each in name)] if name else found[0]
         done += rewrite(said, [say("$2 in the $1", f"<{ROOM}> <(?! @\\d) @> $")])  # "The kitchen one"
         rest = found.after
     return [*done, *rest]
 
 
-def _subject(words: Sequence[Word]) -> list[str]:
-    """The last noun that does not just place another, in the singular: "bin in the lab", of "two bins in the lab"."""
-    subjects = rewrite(
-        words, [say("$1", f"<@> [is | are] ([and one] {LOCATING} [to | of | from] {THING})+", _SOME_HAVE)]
-    )
-    noun = next((word for word in reversed(subjects) if word.role is Role.NAME and word.text.isalpha()), None)
-    if noun is None or noun.literal:
+def _subject(words: Sequence[Word], is_renamed: bool) -> list[str]:
+    """The last name that does not just place or describe another: "bin in the lab", of "two bins in the lab".
+
+    It keeps its other words if they are needed or shared, as in "trash can" and "two coffee tables".
+    """
+    names = [name for name in names_in(rewrite(words, _NO_SUBJECTS)) if name[-1].text.isalpha()]
+    if not names or names[-1][-1].literal:
         return []
-    they_are = f"((there {BE} | you will (find | see)) ...3 {noun.text} | {noun.text} are)"
-    room = search(f"{they_are} <in (the [@]* {ROOM} | [@]* {ROOM} @)> {MARK} ((?! @) _)* $", words)
-    return [f"@{lexicon.singular(noun.text)}", *(each.role.value + each.text for each in (room[1] if room else ()))]
+    *before, noun = (word.text for word in names[-1])
+    singular = lexicon.singular(noun)
+    is_whole = not (is_renamed or is_room(singular)) and (singular != noun or singular in _VAGUE_HEADS)
+    kept = [each for each in before if is_whole and not (qualifies(each) or is_room(each))]
+    they_are = f"((there are | there is (two | three) | you will (find | see)) ...4 {noun} | {noun} are)"
+    place = search(f"{they_are} <{_PLACE}> {MARK} ((?! @) _)* $", words) if singular != noun else None
+    return [*(f"@{each}" for each in (*kept, singular)), *(w.role.value + w.text for w in (place[1] if place else ()))]
+
+
+def with_things_named_before(part: Part, before: Sequence[Part]) -> Part:
+    """After "my keys are on the table by the sofa", "that table" is the table by the sofa."""
+    that = search(f"(that | those | her | his) {NAME} (?= {END})", part.words)
+    if not (that and before and before[-1].act in (Act.REMARK, Act.STATE)):
+        return part
+    told = search(f"the [@]* {re.escape(that[0][-1].text)} ({LOCATING} ((?! {MARK}) _)+)", before[-1].words)
+    return replace(part, words=[*that.before, *told[0], *that.after]) if told else part
 
 
 def with_antecedent(part: Part, before: list[Part]) -> Part:

@@ -89,7 +89,8 @@ def _directing(part: Part, done: list[Part], later: Sequence[Part]) -> list[Part
     if (neighbour := neighbour_of_it(part.words)) and route and _names_a_goal(done[-1]):
         return [*done[:-1], _described(done[-1], neighbour)]
     if done and not route and (earlier := whereabouts(done[-1].words)) and _is_about(earlier, part):
-        return [*done[:-1], _described(part, earlier.place)]
+        tells_of_two = search("one | another", earlier.place)  # "There is a bed here and one by the door."
+        return None if tells_of_two else [*done[:-1], _described(part, earlier.place)]
     if not (told := whereabouts(part.words)):
         return None
     if (not told.thing and (route or search(f"^ {A_WAY}", told.place))) or (route and _is_about(told, route[-1])):

@@ -55,7 +55,7 @@ SPELLED_OUT = (
     say("$1 it is the", f"<(?! ^) _ (, | .) [and] [then]> [the] (?= {COUNT} [{DOOR}] {ON_A_SIDE} (?! {BE}))"),
     say("it is the", f"it is (?= {COUNT} [{DOOR}] {ON_A_SIDE})"),
     say("$1 , it is", f"<@> [,] (that | which) {BE} (?= the {COUNT} [{DOOR}] {ON_A_SIDE})"),
-    say("$1 it is", f"<@ (. | ! | ?)> (?= the ones? {LOCATING} (?! ...8 {BE}))"),
+    say("$1 it is", f"<@ (. | ! | ?)> (?= the ones? {LOCATING} (?! ...8 ({BE} | has been)))"),
     say("it is the $2 $1", f"the <door | room> {WANTED} {BE} the <{COUNT} | next> [one] (?= {ON_A_SIDE})"),
     say("it is", f"the (one | door | room) {WANTED} {BE}"),
     say("$1", f"<@> [that] {WANTED} (?= {BE})"),

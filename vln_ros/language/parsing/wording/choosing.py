@@ -33,6 +33,7 @@ FREE_CHOICES = (
     say("the nearest $1", f"an? <_ [_]> [,] whichever [one] is [the] {_NEARER} {BREAK}"),
     say("the one", f"whichever (is | are) (?= {_COMPARED} [to | from] the)"),
     say("the $1", f"(whichever | whatever) [of the [two]] <_ [_]> (is | are) (?= {_COMPARED})"),
+    say("it is", f"there are (two | three | several) [of them] ({MARK} | and)+ you want (?= the one)"),
     say("the $1 that has", "(whichever | whatever) <_ [_]> has"),
     say("the $1", f"the same <_ [_]> as (before | last time) {BREAK}"),
     say("the $1 not near the person", "the <_ [_]> with (nobody | no one) (in | on | at) it"),
@@ -76,10 +77,13 @@ DESCRIBING = (
     say("the $1 nearest to", f"the first <{NAME}> from (?= the @)"),
     say("the $1 farthest from", f"the last <{NAME}> from (?= the @)"),
     say("$2 $1", f"^ {_AMONG} [all] {THING} <[{LOCATING} ...4]> , <((?! {MARK} | and | then) _)+>"),
-    say("$1 #go to $2 $3", f"^ <[there ... {MARK}]> <{THING}> [that] {_SOUGHT} {BE} [the one] <{LOCATING}>"),
+    say(
+        "$1 #go to $2 $3",
+        f"^ <[there ... {MARK}]> <{THING} [in the [@]* {ROOM}]> [that] {_SOUGHT} {BE} [the one] <{LOCATING}>",
+    ),
     say("#go to the $2 $1", f"^ the <{NAME}> [that] {_SOUGHT} {BE} the <{_LOOKS}> one"),
     say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),
     say("$1 in the $2", f"<@> , the <[@]* {ROOM}> ones?"),
-    say("$1 near", "<@> in the room (with | (that | which) has [got] | next to | opposite)"),
+    say("$1 near", "<@> in the room (with | (that | which) has [got] | next to | opposite | across from)"),
     say("$1 with the $3 $2", f"<@> whose <{NAME}> (is | are) <{_LOOKS}> {BREAK}"),
 )

@@ -75,9 +75,9 @@ def is_noun_for_sure(word: str) -> bool:
 
 def may_be_a_noun(word: str) -> bool:
     """The lexicon lacks many nouns, so only a small word, an adverb, a past form or a verb of motion is surely none."""
-    kinds, verb = parts_of_speech(word), verb_of(word)
-    is_past = verb not in ("", word) and not word.endswith(("s", "ing"))
-    is_other = word in CLOSED or verb in words.SETTING_OFF or ("NOUN" not in kinds and (is_past or "ADV" in kinds))
+    kinds = parts_of_speech(word)
+    is_no_noun = "NOUN" not in kinds and (is_past(word) or "ADV" in kinds)
+    is_other = word in CLOSED or verb_of(word) in words.SETTING_OFF or is_no_noun
     return is_noun_for_sure(word) or word in FIXTURES or word in JUNCTIONS or not is_other
 
 
@@ -102,6 +102,10 @@ def verb_of(word: str) -> str:
 
 def is_gerund(word: str) -> bool:
     return word.endswith("ing") and verb_of(word) not in ("", word)
+
+
+def is_past(word: str) -> bool:
+    return verb_of(word) not in ("", word) and not word.endswith(("s", "ing"))
 
 
 def is_verb_like(word: str) -> bool:

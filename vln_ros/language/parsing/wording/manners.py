@@ -139,6 +139,7 @@ POLITENESS = (
         "try (to | and) | (your (job | task | goal | mission) | the (plan | idea)) is to"
         " (?= find | visit | reach | enter | go | get | head | drive | wait)",
         "you (might | may) (want | like) to | ideally you would | (i (suggest | ask) | all i ask is) [that] you",
+        "all i (need | want) is for you to",
         "[it is] time to (?= (go | head | drive | move | get | come | return | turn | stop | visit) (?! @ | to bed))",
         f"^ help (?= {MARK} _) | please help [me | us] [out] {BREAK}",
         f"(take (your time | care | any (route | way)) | hurry [up]) (?= {MARK} | and | not | $)",
@@ -184,6 +185,7 @@ POLITENESS = (
         f" (are there | arrive | get there | (find | reach) it | are done) {BREAK}",
         f"(await [further | my] (instructions | orders) | (sit | hang) tight | call it a day) {BREAK}",
     ),
+    say("", f"before the _ (arrives? | comes? | gets? (home | here | back)) {BREAK}"),
     say("$1", f"<come ...6> [for] [just] 1 seconds {END}"),
     say("", f"(?<! wait | look | search | come) for (me | us) {BREAK}", f"and no (further | farther) {END}"),
 )

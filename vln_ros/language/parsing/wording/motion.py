@@ -79,7 +79,7 @@ _DRIVING = (
         "go to",
         "((show | tell) (me | us) | lead) (the way | how to get) to | follow the signs (to | for)",
         "(make [a beeline] | head | aim) for (?= the)",
-        "(pick | choose) (?= the [_] ones? (in | by | near | next | on | with | and (stop | wait)))",
+        "(pick | choose | use) (?= the [_] ones? (in | by | near | nearest | closest | next | on | with | and))",
     ),
     say(
         "go",
@@ -97,6 +97,8 @@ _DRIVING = (
     say("go", "swing (round | around | over) (?= to the (?! left | right))"),
     say("$1", f"<{GO}> (on [over] | over | off) (?= to | into)"),
     say("continue", "(carry | press | push) [straight] on | keep on | keep (going | moving | walking | driving)"),
+    say("$1 go", "<, | so> (start | begin) (heading | moving | going | driving | walking)"),
+    say("$1 go there", f"<(?! ^) {MARK} [so | please]> {GO} over there {BREAK}"),
     say("", f"(start | begin) [off | out] [by] (?= {GERUND})"),
     say("visit", "(swing | drop | pop) by | report to | pay a visit to | check in at"),
     say("go in", f"(take | show | lead) (me | us) (in | inside) {BREAK}"),
@@ -114,6 +116,7 @@ _PASSING = (
         f"<{GO}> by (?= the ...6 ({MARK} | and | then) (?! it | wait for) ...6 the)",
         "<past the ...4 then> by (?= the)",
     ),
+    say("$1", "<past | pass> the first (?= two | three | four)"),
     say("$1 you pass", "<once | when | after> ([you are] clear of | you clear)"),
     say("$1 go around", f"{_OPENING} (circle [around | round] | (?<! to) round) (?= the)"),
     say("going", "cutting (?= through | across)"),
@@ -171,8 +174,11 @@ _ALONE = f"(?= [again | there] ({MARK} | and | then | please | $))"
 _THERE = "(?= at the | out of | into | (after | past | down | through) the | (as | when | once) you)"
 TURNING = (
     say("$1 turn", f"{_OPENING} (spin | pivot | swivel | orient | angle | twirl | yaw) [yourself]"),
+    say("and", r"and (?! slightly | sharply | gently) \w+ly (?= turn | take | make | go)"),
+    say("$1 after", f"<(turn | a) {SIDE}> just (past | beyond) (?= the)"),
+    say("", f"instead of (turning | going) {SIDE} [,]"),
     say("$1", "<turn | rotate | move> (yourself | [your] body)"),
-    say("$1 until", "<turn [around]> so [that] (?= the ...3 is)"),
+    say("$1 until", "<turn [around]> so [that] (?= (it | the ...3) is)"),
     say("", "(full | complete) (?= _ degrees)"),
     say("go $1", f"take the <{SIDE}> (branch | fork)", f"take the (way | path | route) (to | on) _ <{SIDE}> (?! of)"),
     say(", then", f"followed by (?= (an? | another) [_] {SIDE}) | [,] where you (will | must) (?= turn | take)"),

@@ -28,7 +28,7 @@ BE = "(is | are | (will | should | must) be)"
 WANTED = "(you | i) (want | need | mean | (am | are) (after | looking for | thinking of))"
 NAME = "(@)+"
 THING = f"[{either(lists.DETERMINERS)}] [{ORDINAL} | left | right | other | far | next | two | three] {NAME}"
-LINING_UP = f"#turn [around] (until | till) {THING} is [~] (behind you | {ON_A_SIDE})"
+LINING_UP = f"#turn [around] (until | till) (it | {THING}) is [~] (behind you | {ON_A_SIDE})"
 """A turn whose angle only the sight of a thing can tell."""
 
 ROOM = rf"(@\w*rooms? | {'|'.join(f'@{each}s?' for each in sorted(ROOM_WORDS))})"

@@ -32,7 +32,9 @@ _ALONG = "[straight | on | ahead | forwards? | along | down | up | all the way]*
 _FAR_END = f"(the | its) [very | far | other | opposite]* (end | (bottom | top) (?= of {_THE_CORRIDOR}))"
 _AT_THE_END = f"[right] at {_FAR_END} (of {_THE_CORRIDOR} | (?! of | @))"
 _A_ROOM = f"(?! {CORRIDOR}) {ROOM}"
-_A_SHOWN_ROOM = f"the ({COUNT} (?! floor) [@]* {_A_ROOM} [{ON_A_SIDE}] | [@]* {_A_ROOM} {_AT_THE_END})"
+_A_SHOWN_ROOM = (
+    f"the ({COUNT} (?! floor) [@]* {_A_ROOM} [{ON_A_SIDE}] | [@]* {_A_ROOM} {_AT_THE_END} | room {ON_A_SIDE})"
+)
 _ADJOINING = "[right | just | directly] (next to | beside | off | opposite | across from | after | before)"
 _BY_ANOTHER = f"the [@]* {_A_ROOM} {_ADJOINING} the [@]* {_A_ROOM}"
 _THEN = "(, | . | and | then)+"
@@ -155,6 +157,7 @@ _A_WAY = f"the [{COUNT} | next] (@turning | @opening | [@]* {_DOOR}) (?! @) [{ON
 _AND = f"[{MARK} | and | but | then]*"
 _PASSING_BY = f"(ignor\\w+ | skip\\w* | [{GO}] past | #pass)"
 _TURNINGS = (
+    say("until you #reach the @junction", f"(until | till) (it | {_THE_CORRIDOR}) {FORKS}"),
     say("at the @junction", f"(when | where) (it | {_THE_CORRIDOR}) {FORKS}"),
     say(
         "$1 , then",
