@@ -17,7 +17,7 @@ _MAX_BEARINGS = 240
 _HEIGHT_ERROR_PER_M = 0.01  # About half a degree of error in the camera's tilt.
 _WORST_HEIGHT_ERROR_PER_M = 0.03
 _LEVEL = 0.4  # The least cosine between a floor's normal and the vertical. Noise tilts it far.
-_SEEN_THROUGH_M = 0.3
+_SEEN_THROUGH_M, _ROUND_PX = 0.3, 5
 _BRIDGED_M = 3.5  # Farther off, a few pixels are metres of floor.
 _DROPOUT_M = 0.3  # Every sensor leaves narrower patches unread. A hole so narrow shows its far side.
 _PAST_WAYPOINT_M = 0.5
@@ -54,7 +54,7 @@ class FloorView:
         filled, normals = bridged(frame)
         measured, void = frame.depth_m > 0, filled.depth_m <= 0
         frame = replace(frame, depth_m=np.where(measured, frame.depth_m, filled.within(0, _BRIDGED_M).depth_m))
-        self._frame, self._measured, self._floor_z, self._cell_m = frame, measured, floor_z, cell_m
+        self._frame, self._floor_z, self._cell_m = frame, floor_z, cell_m
         self._eye, self._focal_px = frame.camera_to_world[:3, 3], min(frame.camera.fx, frame.camera.fy)
         self._bearings = min(_MAX_BEARINGS, max(int(math.pi * self._focal_px), 8))  # Each two pixels wide or more.
 
@@ -67,6 +67,8 @@ class FloorView:
         self.in_the_way = (self.heights_m > tolerance_m) & (self.heights_m < robot.height_m)
         self.is_upright = np.abs(normals[..., 2]) < _LEVEL
         self._pixel_bearings, self._pixel_range_m = self._polar(self.points[..., :2] - self._eye[:2])
+        self._nearest_m = measured * ndimage.minimum_filter(frame.depth_m, _ROUND_PX)
+        self._is_bare, self._tolerance_m = ndimage.minimum_filter(is_low & measured, _ROUND_PX), tolerance_m
 
         near_m = limits.waypoint_reach_m + _PAST_WAYPOINT_M
         half = math.ceil(max(self._pixel_range_m.max(), limits.max_depth_m) / cell_m) + 1
@@ -105,10 +107,14 @@ class FloorView:
         return self.range_m > self._least(self._cell_bearings, self.range_m, wide) + self._cell_m
 
     def sees_through(self, xy: Array, heights_m: Array) -> Array:
-        """[N] whether all readings round each of N points lie well behind it."""
+        """[N] whether all readings round each of N points lie well behind it, or on the floor that it would hide.
+
+        The floor is never far behind a low thing, such as a shoe. One that is too low to tell from here stays.
+        """
         row, column, depth_m, in_view = self._look_up(np.column_stack([xy, heights_m + self._floor_z]))
-        nearest_m = self._measured * ndimage.minimum_filter(self._frame.depth_m, 5)
-        return in_view & (nearest_m[row, column] > depth_m + _SEEN_THROUGH_M)
+        is_behind = self._nearest_m[row, column] > depth_m + _SEEN_THROUGH_M
+        shows_floor = self._is_bare[row, column] & (heights_m > self._tolerance_m[row, column])
+        return in_view & (is_behind | shows_floor)
 
     def _covered(self, pixels: Array) -> Array:
         """[S, S] whether one of these readings lies on each cell, to within the stretch of floor that a pixel spans.
