@@ -101,6 +101,12 @@ def test_a_fair_match_does_not_stand_in_for_a_sure_one_behind_a_closed_door(know
     assert record.stop.outcome is Outcome.NOT_FOUND
 
 
+def test_what_lies_behind_a_closed_door_counts_as_unsearched(flat):
+    open_, shut = (flat.follow("find the piano", START, True, doors).stop for doors in ([], [DOOR]))
+    assert open_.outcome is shut.outcome is Outcome.NOT_FOUND
+    assert shut.confidence < 0.85 * open_.confidence
+
+
 def test_a_closed_door_is_an_honest_failure_and_leaves_nothing_once_it_is_seen_open(flat):
     shut = flat.follow("find the sofa", START, True, [DOOR])
     assert (shut.stop.outcome, shut.path[:, 0].min() > 0) == (Outcome.NOT_FOUND, True)

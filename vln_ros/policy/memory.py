@@ -105,7 +105,11 @@ class Memory:
 
     def is_shut_out(self, graph: NavigationGraph) -> bool:
         """Whether a closed way keeps the robot from a place where it has looked round."""
-        return bool(self.closed) and not is_on_the_floor(graph, np.reshape(self.looked, (-1, 3))).all()
+        return self.share_within_reach(graph) < 1
+
+    def share_within_reach(self, graph: NavigationGraph) -> float:
+        """Of the places where it has looked round, those that no closed way keeps it from."""
+        return float(is_on_the_floor(graph, np.array(self.looked)).mean()) if self.closed and self.looked else 1.0
 
     def annotated(
         self, graph: NavigationGraph, scores: Mapping[int, float]

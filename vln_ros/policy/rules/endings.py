@@ -88,7 +88,8 @@ def _share_seen(now: Situation) -> float:
     graph = now.world.graph
     if graph.is_discrete:
         return float(np.mean(graph.unseen_m2.sum(axis=1) == 0))
-    return graph.floor_m2 / (graph.floor_m2 + BEYOND_UNSEEN * exploring.unseen_m2(now))
+    seen = graph.floor_m2 / (graph.floor_m2 + BEYOND_UNSEEN * exploring.unseen_m2(now))
+    return seen * now.memory.share_within_reach(graph)
 
 
 def _missed_prob(now: Situation) -> float:
