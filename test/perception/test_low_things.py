@@ -17,13 +17,13 @@ from vln_ros.perception.floor.view import FloorView
 THING = (3.93, 4.17), (-0.07, 0.07)
 
 
-def look(grid, height_m, from_m, camera, spoil=lambda frame: frame):
+def look(grid, height_m, from_m, camera, spoil=lambda frame: frame, thing=THING):
     """The blocked cells round the thing, after one more frame. With no height, it has gone."""
     model, settings = Model(), Settings().changed({"sim": CAMERAS[camera]})
     model.box((-2, 9), (-3, 3), (-0.1, 0), GREY)
     model.box((9, 9.1), (-3, 3), (0, 2.5), GREY)
     if height_m:
-        model.box(*THING, (0, height_m), GREY)
+        model.box(*thing, (0, height_m), GREY)
     robot = SimulatedRobot(Scene(model.merged()), settings.robot, settings.sim)
     robot.place(Pose(4 - from_m, 0.2))
     view = FloorView(spoil(robot.capture()), 0.0, grid.cell_m, settings.robot, settings.perception)
@@ -45,6 +45,14 @@ def test_it_stays_though_it_is_too_low_to_tell_from_afar(height_m, camera):
     grid = FloorGrid(0.1)
     assert look(grid, height_m, 1.6, camera).any()
     assert all(look(grid, height_m, from_m, camera).any() for from_m in (2.2, 3, 4, 5.5))
+
+
+@pytest.mark.parametrize("camera", ["level", "tilted"])
+def test_a_thin_one_stays_as_it_passes_out_of_view(camera):
+    grid, board = FloorGrid(0.1), ((3.9, 3.92), (-0.4, 0.4))
+    before = look(grid, 0.12, 1.6, camera, thing=board)
+    assert before.any()
+    assert all(look(grid, 0.12, each, camera, thing=board)[before].all() for each in np.arange(1.1, 0.35, -0.015))
 
 
 def test_it_stays_where_it_gives_no_depth():

@@ -107,14 +107,21 @@ class FloorView:
         return self.range_m > self._least(self._cell_bearings, self.range_m, wide) + self._cell_m
 
     def sees_through(self, xy: Array, heights_m: Array) -> Array:
-        """[N] whether all readings round each of N points lie well behind it, or on the floor that it would hide.
+        """[N] whether all readings round a height over each of [N, 2] cells lie well behind it, or on the floor.
 
         The floor is never far behind a low thing, such as a shoe. One that is too low to tell from here stays.
         """
         row, column, depth_m, in_view = self._look_up(np.column_stack([xy, heights_m + self._floor_z]))
         is_behind = self._nearest_m[row, column] > depth_m + _SEEN_THROUGH_M
         shows_floor = self._is_bare[row, column] & (heights_m > self._tolerance_m[row, column])
+        shows_floor[shows_floor] = self._shows_whole(xy[shows_floor])
         return in_view & (is_behind | shows_floor)
+
+    def _shows_whole(self, xy: Array) -> Array:
+        """[N] whether each cell is all in view, with its middle bare. A thin thing may stand at any edge of it."""
+        points = xy[:, None] + self._cell_m / 2 * np.array([(0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
+        row, column, _, in_view = self._look_up(np.insert(points, 2, self._floor_z, axis=2))
+        return np.asarray(in_view.all(axis=1) & self._is_bare[row[:, 0], column[:, 0]])
 
     def _covered(self, pixels: Array) -> Array:
         """[S, S] whether one of these readings lies on each cell, to within the stretch of floor that a pixel spans.
