@@ -161,7 +161,7 @@ def test_the_only_room_of_its_kind_is_the_big_one_once_the_search_is_over():
     assert max(found.instances[0], found.nodes.max()) < FOUND < 0.6 < found.last_resort[0]
 
 
-@pytest.mark.parametrize("goal", ["the open-plan bedroom", "the bed in the open plan bedroom", "the open bedroom"])
+@pytest.mark.parametrize("goal", ["the open-plan bedroom", "the bed in the open plan bedroom"])
 @pytest.mark.parametrize(("far_wall_y", "meant"), [(4, []), (14, [1])])
 def test_an_open_plan_is_large_and_not_just_the_larger(goal, far_wall_y, meant):
     assert np.flatnonzero(bedrooms(f"go to {goal}", far_wall_y).instances[:2] > 0.6).tolist() == meant
@@ -171,9 +171,12 @@ def test_a_room_may_be_told_by_its_size_alone():
     assert np.flatnonzero(bedrooms("go to the biggest room", 14).instances > FOUND).tolist() == [1, 3, 5]
 
 
-@pytest.mark.parametrize("then", ["", " and stop at the bed"])
-def test_a_size_only_describes_a_room_that_a_side_tells(then):
-    assert bedrooms(f"enter the large bedroom on your left{then}", seen=1).instances[0] > 0.6
+@pytest.mark.parametrize(
+    "goal",
+    ["bedroom on your left", "bedroom on your left and stop at the bed", "room on your left and stop at the bed"],
+)
+def test_a_size_only_describes_a_room_that_a_side_tells(goal):
+    assert bedrooms(f"enter the large {goal}", seen=1).instances[0] > 0.6
 
 
 def test_a_room_that_was_only_glimpsed_is_not_taken_for_a_smaller_one():

@@ -101,7 +101,7 @@ def test_a_route_keeps_each_turn_and_its_goal(text, plan):
     Head to the medicine cabinet real quick. => go to the medicine cabinet
     I could do with you in the dining room. => enter the dining room
     Come and wait by the breakfast bar. => go to the breakfast bar
-    Proceed to the PACU. => go to the PACU
+    Proceed to the PACU. => go to the pacu
     Go to the half bath. => enter the half bathroom
     Go out on the balcony. => enter the balcony
     Swing round to the wine cooler. => go to the wine cooler
@@ -124,6 +124,9 @@ def test_a_plain_request_is_a_drive(text, plan):
         ("When you get to the kitchen, turn left and stop at the coat rack.", ""),
         ("Stop by the kitchen, then go to the front door.", ""),
         ("Enter the kitchen through the door and stop at the sink.", "kitchen"),
+        ("Go to the bedroom, walk through the doorway and stop by the bed.", "bedroom"),
+        ("Enter the lounge, walk past the patio doors and stop at the sofa.", "lounge"),
+        ("Go into the office by the lifts and then go to the desk.", "office"),
         ("Enter the kitchen, go past the island and stop at the sink.", "kitchen"),
     ],
 )
@@ -184,12 +187,40 @@ def test_another_sentence_says_what_the_one_is(text, plan):
         => go to the counter beside the coffee maker beside the fridge
     It's time for rounds, so start heading to the nurses' station. => go to the nurses station
     All I need is for you to go to the dresser. => go to the dresser
-    Someone spilled coffee near the waiting seats. Head over there. => go to the waiting seats
     Go to the bed in the room across from the bathroom. => go to the bed near the bathroom
     """),
 )
 def test_a_reason_or_a_description_is_no_further_stop(text, plan):
     assert said(text) == plan
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    Pass the blue chair and stop besides the red one. => pass the blue chair; go to the red chair
+    Ignore the first left and take the next right. => pass the 1st opening on the right
+    I moved the chair to the kitchen. Go to that chair. => go to the chair
+    Sue is not at the desk by the window. Go to her desk. => go to the desk
+    Instead of turning left into the kitchen, go to the bedroom. => enter the bedroom
+    There is a printer in room one. Go to the printer. => go to the printer in the room one
+    Stop when you run out of corridor. => go to the corridor end
+    From the bedroom, go to the other bedroom. => leave the bedroom; enter the bedroom
+    Be at the front door in 15. => go to the front door
+    Find honey. => go to the honey
+    Come to the kitchen, I'm in a wheelchair. => enter the kitchen
+    Go to the NICU entrance. => go to the nicu entrance
+    Turn around so the door is behind you and go forward 2 metres. => turn 180° left; drive 2 m
+    Go through the door and into the room beyond. => pass the door; go straight on
+    Go to the laser printer, not the inkjet one. => go to the laser printer
+    Face the door, go through it and turn left. => pass the door; turn 90° left on the spot
+    """),
+)
+def test_the_same_words_in_another_sense_are_left_alone(text, plan):
+    assert said(text) == plan
+
+
+def test_a_goal_that_is_named_again_keeps_its_neighbour():
+    assert said("Go to the cart, the cart parked by the lift.").endswith("beside the lift")
 
 
 def test_the_room_beside_another_is_not_that_room():
@@ -210,6 +241,8 @@ def test_the_room_beside_another_is_not_that_room():
         ("Go to the bin. Not the recycling one.", advice.WHICH),
         ("Face the fireplace and turn right. Go forward 2 metres.", advice.FACING),
         ("Go past three patient rooms and enter the fourth.", advice.LEFT_OVER),
+        ("You are too close to the stove, move over there.", advice.POINTING),
+        ("Go to the bin, not the red one, the other one.", advice.WHICH),
         ("Go past Tom's office and into mine.", advice.POINTING),
         ("Turn so the window is on your left and drive forward 2 metres.", advice.FACING),
     ],

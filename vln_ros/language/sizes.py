@@ -1,7 +1,7 @@
 """Which room is "the big one", "the small one" or "the open-plan one". The image model cannot tell; the floor can."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from vln_ros.core.geometry import Array
 from vln_ros.core.types import BEYOND_UNSEEN, FOUND, NODE_SPACING_M, Action, NavigationGraph, Subgoal
 
 _SIZE = re.compile(
-    r"(?<!\S)((?P<open>open([- ]plan)?)|big(ger|gest)?|large(r|st)?|(?P<small>small(er|est)?|little|tiny)) ", re.I
+    r"(?<!\S)((?P<open>open[- ]plan)|big(ger|gest)?|large(r|st)?|(?P<small>small(er|est)?|little|tiny)) ", re.I
 )
 _PLAINLY_M2 = {1: 40.0, -1: 9.0}  # A room is big, or small, from this area on, with no other to compare it with.
 _ALIKE = 1.2  # Areas within this ratio of each other.
@@ -21,11 +21,12 @@ def without_size(name: str) -> str:
     return _SIZE.sub("", name)
 
 
-def without_idle_sizes(subgoals: Sequence[Subgoal]) -> Iterator[Subgoal]:
+def without_idle_sizes(subgoals: Sequence[Subgoal], places: Container[str]) -> Iterator[Subgoal]:
     """In "the small office on your left" the side tells which is meant, and the size only describes it."""
     told = ""
     for each in subgoals:
-        if each.landmark and each.action is Action.ENTER and (each.side or each.ordinal or each.turn_rad):
+        is_led_into = each.action is Action.ENTER and (each.side or each.ordinal or each.turn_rad)
+        if each.landmark and is_led_into and each.landmark.phrase not in places:
             told = each.landmark.phrase
             yield replace(each, landmark=replace(each.landmark, phrase=without_size(told)))
         else:

@@ -45,8 +45,9 @@ class GroundedLanguage:
         """Weigh the clauses (CGIP), refine the likeliest one's words (FGIP), and score the world with those words."""
         if world.episode != self._episode:
             raise VlnError(f"the observation is of episode {world.episode}, but the instruction is not")
-        subgoals, motions, places = zip(*(resolved(each, world) for each in self._plan.subgoals), strict=True)
-        subgoals, spans = tuple(without_idle_sizes(subgoals)), tuple(each.span for each in subgoals)
+        told = without_idle_sizes(self._plan.subgoals, world.named_places)
+        subgoals, motions, places = zip(*(resolved(each, world) for each in told), strict=True)
+        spans = tuple(each.span for each in subgoals)
         grounding = Grounding(self._matcher, world, self._settings.uncertainty_weight)
         as_first_read = [_relevance(each, grounding, world) for each in subgoals]
         clause_probs = self._cgip.update(world, subgoals, as_first_read, statuses).astype(np.float32)

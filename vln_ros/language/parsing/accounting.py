@@ -16,7 +16,7 @@ from vln_ros.language.parsing.qualifiers import PREMISES, PURPOSES, WAYS_THROUGH
 from vln_ros.language.parsing.speech import advice, forms
 from vln_ros.language.parsing.speech.parts import Act, Part
 from vln_ros.language.parsing.wording.context import OBJECTS
-from vln_ros.language.parsing.wording.lexicon import is_noun_for_sure, parts_of_speech
+from vln_ros.language.parsing.wording.lexicon import is_noun_for_sure
 from vln_ros.language.parsing.wording.patterns import either, rewrite, say, search
 from vln_ros.language.parsing.wording.phrases import (
     A_SIZE,
@@ -63,10 +63,11 @@ _COUNTED_WAYS = either(f"@{each}s" for each in {*WAYS_THROUGH, *CORRIDORS, "room
 _A_COUNT = f"(?<! the | those | these | between) {_SEVERAL} [more] [@]* {_COUNTED_WAYS}"
 _ALL_THE_WAY = f"to (the | its) [very | far | other]* (end | bottom) {END}"
 _JUST = "[right | just | directly | immediately | straight]"
-_BY = "(next to | beside | opposite | across [from] | facing | after | before | past | beyond | behind)"
+_BY = "(next to | beside | opposite | across [from] | facing | after | before)"
 _BEYOND_A_PLAN = (
     "(second | third | the next) (to | from) [the] last | last but one | the (room | one) next door",
-    f"(#enter | # ...6 (?<! door | doorway) (to | into)) the room {_JUST} {_BY} [{THING} | it | you] {END}",
+    f"(#enter | # ...6 (?<! door | doorway) (to | into)) the room {_JUST}"
+    f" (({_BY} | past | beyond | behind) {THING} | {_BY} [it | you]) {END}",
     f"(#leave | #exit | out) ... the door {_JUST} (opposite | across) [the {CORRIDOR}] {END}",
     f"the middle (?! of | {WAY}) [~] (@ | one) ((?! #) _)* $",
     f"#stop halfway {END} | #go halfway (down | along | up) the {CORRIDOR} [and #stop] {END}",
@@ -133,14 +134,14 @@ def _is_told_only_by_a_rival(
     asked: Sequence[Word], ruled_out: Sequence[Word], read: Sequence[Subgoal], is_alone: bool
 ) -> bool:
     """As in "the chair, not the red one", and in "the other chair" with no route to tell which that is."""
-    has_a_rival = search(f"({SIDE} | {COUNT} | {either(ATTRIBUTES)}) (?! @) | @ ones?", ruled_out)
-    is_unclear = has_a_rival or (is_alone and search("the other @", asked))
+    has_a_rival = search(f"({SIDE} | {COUNT} | {either(ATTRIBUTES)}) (?! @)", ruled_out)
+    lacks_a_sort = search("@ ones?", ruled_out) and not search("@ @", asked)  # "The bin, not the recycling one"
+    is_unclear = has_a_rival or lacks_a_sort or (is_alone and search("the other @", asked))
     return bool(is_unclear) and any(each.names_a_thing and not _is_told_apart(each) for each in read)
 
 
 def _is_told_apart(subgoal: Subgoal) -> bool:
-    first, *rest = subgoal.landmark.phrase.split() if subgoal.landmark else [""]
-    has_looks = bool(rest) and (first in ATTRIBUTES or "ADJ" in parts_of_speech(first))
+    has_looks = subgoal.landmark is not None and subgoal.landmark.phrase != subgoal.landmark.kind
     return has_looks or bool(subgoal.side or subgoal.ordinal or subgoal.beside or subgoal.room or subgoal.not_room)
 
 

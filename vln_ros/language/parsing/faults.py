@@ -52,8 +52,8 @@ def route_faults(words: Sequence[Word], subgoals: Sequence[Subgoal], avoid: Sequ
     if handed and not lexicon.is_noun_for_sure(handed[1][-1].text) and not handed[1][-1].literal:
         yield words, advice.ONLY_DRIVES
     if named := next((each for each in reversed(subgoals) if each.landmark), None):
-        said = words[slice(*named.span)]
-        drives_on = named is last and search("(?! face | turn | stop | wait) #", words[last.span[0] :])
+        said, rest = words[slice(*named.span)], words[named.span[0] :]
+        drives_on = search(f"(?! face | turn | stop | wait) # {'' if named is last else '...3 (it | them)'}", rest)
         if search("^ ...3 #face", said) and not drives_on:
             yield said, advice.FACING
 

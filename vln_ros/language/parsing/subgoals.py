@@ -61,10 +61,10 @@ def _with_rooms(subgoals: list[Subgoal], folded: list[str]) -> Iterator[Subgoal]
         if each.action is Action.ENTER and _marks_a_corner(each, said, following):
             room = ""
         elif each.landmark and each.action is Action.ENTER:
-            room, not_room, is_errand = each.landmark.phrase, "", bool(said & {"to", "visit", "by"})
+            room, not_room, is_errand = each.landmark.phrase, "", bool(said & {"to", "visit"} or said >= {"stop", "by"})
         elif each.landmark and each.action is Action.LEAVE:
             room, not_room, is_errand = "", each.landmark.phrase, False
-        elif each.landmark and _leads_out_of(room, each, each.landmark, said):
+        elif each.landmark and _leads_out_of(room, each, each.landmark, said, is_inside=not is_errand):
             room = ""
 
 
@@ -74,14 +74,15 @@ def _marks_a_corner(room: Subgoal, said: set[str], following: Subgoal | None) ->
     return bool(turns and said & {"at", "reach", "when", "once"} and said.isdisjoint({"in", "into", "inside", "enter"}))
 
 
-def _leads_out_of(room: str, subgoal: Subgoal, way: Landmark, said: set[str]) -> bool:
-    """What lies down a hall, or behind a door, is not in the room. With no verb, "through the door" is the way in."""
+def _leads_out_of(room: str, subgoal: Subgoal, way: Landmark, said: set[str], is_inside: bool) -> bool:
+    """What lies down a hall, or behind a door, is not in the room. After "go to the lab", a door is the way in."""
     if subgoal.action is not Action.PASS:
         return False
     if way.phrase in CORRIDORS:
         return room.rpartition(" ")[2] not in CORRIDORS
     is_a_way_out = subgoal.side or subgoal.ordinal or "out" in said or room.rpartition(" ")[2] in CORRIDORS
-    return is_a_way_through(way) and bool(is_a_way_out or not said.isdisjoint(words.VERBS))
+    leads_on = is_inside and "through" in said and "in" not in said and not said.isdisjoint(words.VERBS)
+    return is_a_way_through(way) and bool(is_a_way_out or leads_on)
 
 
 def _read(folded: list[str], names: list[bool], span: Span) -> Subgoal:

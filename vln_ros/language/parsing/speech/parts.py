@@ -114,15 +114,15 @@ def _begins(said: Sequence[Word], before: Word, ahead: Sequence[Word]) -> bool:
     if search(f"^ (you | it | there | this | that | they | he | she) {AUXILIARY}", ahead):
         goes_on = before.text == "and" and any(each.text in _SUBORDINATING for each in said)  # "until X and you are"
         return not goes_on and (word.text != "that" or before.text in _LINKS)
-    if before.text == "," and _tells_what_happened(ahead):
+    if before.text == "," and _tells_what_happened(ahead, said):
         return True
     return before.text in (",", "and", "but", "so") and bool(search(_AFTER_A_LINK, ahead))
 
 
-def _tells_what_happened(words: Sequence[Word]) -> bool:
-    """ "The timer went off" is a reason for going, and no neighbour of the goal."""
-    found = search("^ (the | my | our) @ [just] <_> (?! @)", words)
-    return found is not None and lexicon.is_past(found[1][0].text)
+def _tells_what_happened(ahead: Sequence[Word], said: Sequence[Word]) -> bool:
+    """ "The timer went off" is a reason. After "go to the cart", "the cart parked by the lift" is the goal."""
+    found = search("^ (the | my | our) <@> [just] <_> (?! @)", ahead)
+    return found is not None and lexicon.is_past(found[2][0].text) and all(w.text != found[1][0].text for w in said)
 
 
 def _commands_anew(said: Sequence[Word], before: Word, ahead: Sequence[Word], first: Word) -> bool:

@@ -84,11 +84,12 @@ def _subject(words: Sequence[Word], is_renamed: bool) -> list[str]:
 
 def with_things_named_before(part: Part, before: Sequence[Part]) -> Part:
     """After "my keys are on the table by the sofa", "that table" is the table by the sofa."""
-    that = search(f"(that | those | her | his) {NAME} (?= {END})", part.words)
-    if not (that and before and before[-1].act in (Act.REMARK, Act.STATE)):
+    that = search(f"(that | those | her | his) <@> (?= {END})", part.words)
+    if not (that and before and before[-1].act in (Act.REMARK, Act.STATE)) or search("not", before[-1].words):
         return part
-    told = search(f"the [@]* {re.escape(that[0][-1].text)} ({LOCATING} ((?! {MARK}) _)+)", before[-1].words)
-    return replace(part, words=[*that.before, *told[0], *that.after]) if told else part
+    name = f"the [@]* {re.escape(that[1][0].text)}"
+    told = search(f"(on | in | at | by | near) <{name} ((?! to) {_PLACING})+> {END}", before[-1].words)
+    return replace(part, words=[*that.before, *told[1], *that.after]) if told else part
 
 
 def with_antecedent(part: Part, before: list[Part]) -> Part:

@@ -89,7 +89,7 @@ def _directing(part: Part, done: list[Part], later: Sequence[Part]) -> list[Part
     if (neighbour := neighbour_of_it(part.words)) and route and _names_a_goal(done[-1]):
         return [*done[:-1], _described(done[-1], neighbour)]
     if done and not route and (earlier := whereabouts(done[-1].words)) and _is_about(earlier, part):
-        tells_of_two = search("one | another", earlier.place)  # "There is a bed here and one by the door."
+        tells_of_two = search("and (one | another)", earlier.place)  # "There is a bed here and one by the door."
         return None if tells_of_two else [*done[:-1], _described(part, earlier.place)]
     if not (told := whereabouts(part.words)):
         return None
@@ -147,7 +147,7 @@ def _is_a_destination(part: Part, told: Whereabouts, route: Sequence[Part], late
     if not search(forms.ENDING, last.words):
         return True
     is_in_view = search("^ the", told.thing) and search(IN_VIEW, told.place)
-    is_awaited = search("^ #come", route[0].words) and search("^ (i | we)", part.words)  # "I am by the sink."
+    is_awaited = search("^ #come", route[0].words) and search("^ (i | we) ...3 the", part.words)
     is_pointed_out = is_in_view or is_awaited or search("^ you ...2 find", part.words)
     has_arrived = search(forms.STAYING, last.words) or (_names_a_goal(last) and not search(f"{ROOM} {END}", last.words))
     return bool(is_pointed_out and (not has_arrived or search("and | then", part.lead)))

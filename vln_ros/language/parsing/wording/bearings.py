@@ -7,7 +7,7 @@ _WHEN = "<when | once | after | as soon as | (?<! turn | around | left | right) 
 _IS = "(is | are) [just | right | directly | straight | well]"
 _IN_VIEW = f"(<{ON_A_SIDE}> | (in front of | ahead of | beside | next to | level with) you | ahead)"
 _A_POSE = f"{THING} ({ON_A_SIDE} | behind you | ahead [of you] | in front of you)"
-_MAY_LEAD_OUT = f"(#turn | # [a] {SIDE} | #leave | #exit | # out | ... ({CORRIDOR} | {COUNT}))"
+_MAY_LEAD_OUT = f"(#turn | # [a] {SIDE} | #leave | #exit | # out | ... ({CORRIDOR} | {COUNT} | other | another | next))"
 
 BEARINGS = (
     # How the robot stands at the outset is no step.

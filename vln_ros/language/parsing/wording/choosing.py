@@ -41,11 +41,12 @@ FREE_CHOICES = (
     say("the $2 $1", rf"the <_> (marked | labell?ed) (?! \d\S*) <\w\w+> {BREAK}"),
     say("there is", f"^ (the | an?) _ (needs | wants) (?= the ...8 {MARK} ...6 it {END})"),
     say("find a $1", f"^ any <_ [_]> will do ({END} | [,] as long as it is (?= [not] {LOCATING}))"),
-    say("$1 not", "<_> (as opposed to | (except | other than | apart from | besides) [for] (?= the [_] ones?))"),
+    say("$1 not", "<_> (as opposed to | (except | other than | apart from) [for] (?= the [_] ones?))"),
+    say("$1 not", "<an? _ [_]> besides (?= the [_] ones?)"),
     say("a $1 not", "a different <_ [_]> (than | from | to) (?= the [_] one)"),
     say(", not", f"[{MARK}] [and | but] i do not mean (?= the)"),
-    say(", the $1 one", f", not the _ one , [but] the <_> one {BREAK}"),
-    say("$1 with no", "<the ones?> without [the | an? | any]"),
+    say(", the $1 one", f", not the _ one , [but] the <(?! other | next) _> one {BREAK}"),
+    say("$1 with no", "(?<! not) <the ones?> without [the | an? | any]"),
     say("$1 not near the $2", f"<_> {_LACKING} <_ [_]> ((?! {MARK} | and | then) _ [of | to] it | {BREAK})"),
 )
 """They apply before the words have their roles."""

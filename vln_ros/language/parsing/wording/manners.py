@@ -18,6 +18,7 @@ CORRECTIONS = (
     say(CORRECTION, f"(?<! the | a | to | go | and | then | please) , um , (?= [the] _ [_] {END})"),
     say("number", f"no . (?= {NUMBER})"),
     say("", "um", "sorry to (bother | trouble | disturb) you"),
+    say("$1 one is", "<other | this | that> one's"),
     say("$1 is", "<it | there | that | what | where> s"),
     say("and", f"n (?= {_SETTING_OFF} | wait | stop | then)"),
     say("has", "is (?= got | been)"),
@@ -33,7 +34,7 @@ CORRECTIONS = (
 )
 
 _OPENING = "<^ | . | ! | ?>"
-_ADDRESSEE = "(robot | buddy | mate | pal | dude | love | darling | dear | hon | honey | sweetie | sir)"
+_ADDRESSEE = "(robot | buddy | mate | pal | dude | love | darling | sir)"
 FILLERS = (
     say(
         "", "[,] (you know | i guess | i suppose | kind of | sort of | kinda) [,] (?= go | to | the | head | turn | $)"
@@ -79,6 +80,7 @@ FILLERS = (
     ),
     say("$1 ,", f"<^ | {MARK} | hello | please | thanks | sorry | you> [dear | little | good] {_ADDRESSEE} (?! @)"),
     say("$1", f"<thanks | hello> [,] (?! stop | wait | halt | cancel | forward | reverse) \\w+ (?= {MARK} | $)"),
+    say("", f", (dear | hon | honey | sweetie) {BREAK}"),
     say("", f"(?<! the | a | my | your | that) ({_ADDRESSEE} | ok | okay | alright) {BREAK}"),
 )
 

@@ -1,5 +1,6 @@
 """Rules that reduce the language of motion, which is a closed class, to the words that the clauses are read by."""
 
+from vln_ros.core.plans.landmarks import ROOM_WORDS
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording.patterns import either, say
 from vln_ros.language.parsing.wording.phrases import (
@@ -48,7 +49,7 @@ _SPELLING = (
     say("all the way", "all of the way"),
     say("@first @aid", "first aid"),
     say("@half @bathroom", "half (bath | bathroom)"),
-    say("$1 room $2", rf"<in> <\d\d+> {BREAK}"),
+    say("$1 room $2", rf"<in> <\d\d\d\d?> {BREAK}"),
     say("$1 @it", "<the | an | our> it (?= \\w+)"),
     say("$1 @check $2", f"<to | at | the> check <in | out> {BREAK}"),
     say("$1 @exit", f"<(to | find) the> way out {BREAK}"),
@@ -98,7 +99,6 @@ _DRIVING = (
     say("$1", f"<{GO}> (on [over] | over | off) (?= to | into)"),
     say("continue", "(carry | press | push) [straight] on | keep on | keep (going | moving | walking | driving)"),
     say("$1 go", "<, | so> (start | begin) (heading | moving | going | driving | walking)"),
-    say("$1 go there", f"<(?! ^) {MARK} [so | please]> {GO} over there {BREAK}"),
     say("", f"(start | begin) [off | out] [by] (?= {GERUND})"),
     say("visit", "(swing | drop | pop) by | report to | pay a visit to | check in at"),
     say("go in", f"(take | show | lead) (me | us) (in | inside) {BREAK}"),
@@ -116,7 +116,7 @@ _PASSING = (
         f"<{GO}> by (?= the ...6 ({MARK} | and | then) (?! it | wait for) ...6 the)",
         "<past the ...4 then> by (?= the)",
     ),
-    say("$1", "<past | pass> the first (?= two | three | four)"),
+    say("$1", "<past | pass> the first (?= (two | three | four) ...6 the (third | fourth | fifth))"),
     say("$1 you pass", "<once | when | after> ([you are] clear of | you clear)"),
     say("$1 go around", f"{_OPENING} (circle [around | round] | (?<! to) round) (?= the)"),
     say("going", "cutting (?= through | across)"),
@@ -154,7 +154,7 @@ _PREPOSITIONS = (
     say("$1", "(?<! go | head | come | move | drive | walk | get) (over | down | back) <in | at | by> (?= the | an?)"),
     say("along", "(?<! at | to | of) the [whole | entire | full] length of | parallel (to | with) | in line with"),
     say("before", "short of (?= the | it | them)"),
-    say("$1 out into", f"<{GO}> out (on | in) (?= the (?! {SIDE}))"),
+    say("$1 out into", rf"<{GO}> out (on | in) (?= the [_] ({either(ROOM_WORDS)} | \w*room | deck))"),
     say("$1", "<wait | stand | stop | park> out (?= on the)"),
     say("into", "onto"),
     say("near", "[just] (round | around) the corner from"),
@@ -176,9 +176,9 @@ TURNING = (
     say("$1 turn", f"{_OPENING} (spin | pivot | swivel | orient | angle | twirl | yaw) [yourself]"),
     say("and", r"and (?! slightly | sharply | gently) \w+ly (?= turn | take | make | go)"),
     say("$1 after", f"<(turn | a) {SIDE}> just (past | beyond) (?= the)"),
-    say("", f"instead of (turning | going) {SIDE} [,]"),
+    say("", f"instead of (turning | going) {SIDE} (, | {BREAK})"),
     say("$1", "<turn | rotate | move> (yourself | [your] body)"),
-    say("$1 until", "<turn [around]> so [that] (?= (it | the ...3) is)"),
+    say("$1 until", "<turn> so [that] (?= (it | the ...3) is)"),
     say("", "(full | complete) (?= _ degrees)"),
     say("go $1", f"take the <{SIDE}> (branch | fork)", f"take the (way | path | route) (to | on) _ <{SIDE}> (?! of)"),
     say(", then", f"followed by (?= (an? | another) [_] {SIDE}) | [,] where you (will | must) (?= turn | take)"),

@@ -7,12 +7,12 @@ from dataclasses import replace
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.quantities import NUMBERS
-from vln_ros.language.parsing.wording.text import Word, lex, standing_for
+from vln_ros.language.parsing.wording.text import Role, Word, lex, standing_for
 
 _QUOTED = re.compile(r"""(?<!\w)["“'‘]([^"“”.!?]{1,60}?)[.,]?["”'’](?!\w)""")  # noqa: RUF001
-_BEFORE_A_NAME = lists.split("to at in the via past avoid visit find enter into towards toward near")
+_BEFORE_A_NAME = lists.split("to at the via past avoid visit find enter into towards toward near")
 _ACRONYMS = "IT", "OR"  # Places, though they are spelled like small words.
-_SHORTEST_MISTYPED, _LONGEST_ACRONYM = 6, 4
+_SHORTEST_MISTYPED = 6
 
 
 def with_places(words: Sequence[Word], instruction: str, places: Collection[str]) -> list[Word]:
@@ -24,29 +24,26 @@ def with_places(words: Sequence[Word], instruction: str, places: Collection[str]
     result, index = list[Word](), 0
     while index < len(words):
         is_led = index > 0 and keys[index - 1] in _BEFORE_A_NAME
+        typed = "" if instruction.isupper() else instruction[words[index].start : words[index].end]
+        is_numbered = "".join(keys[index + 1 : index + 2]).isdigit() and not (index and keys[index - 1].isdigit())
         said = (tuple(keys[index : index + length]) for length in lengths)
         known = next(filter(None, (_known(each, spellings, is_led) for each in said)), ())
         name, count = spellings.get(known, ""), len(known)
         if not count and is_led and (found := quoted.get(words[index].start)):
             name, count = " ".join(found[1].casefold().split()), len(lex(found[1]))
-        elif not count and _is_an_acronym(words[index], instruction, is_led, keys[index + 1 : index + 2]):
+        elif not count and typed in _ACRONYMS and (is_led or is_numbered):
             name, count = words[index].text.upper(), 1
         if count and name.isprintable():
             result.append(replace(standing_for(words[index : index + count], "@place"), literal=name))
         else:
-            result.append(words[index])
+            result.append(replace(words[index], role=Role.NAME) if _is_initials(typed) else words[index])
         index += count if result[-1].literal else 1
     return result
 
 
-def _is_an_acronym(word: Word, instruction: str, is_led: bool, after: Sequence[str]) -> bool:
-    """Capitals keep "OR 2" from being a choice, and "the PACU" from being a slip for "pace"."""
-    typed = instruction[word.start : word.end]
-    if instruction.isupper() or not (typed.isupper() and typed.isalpha() and len(typed) <= _LONGEST_ACRONYM):
-        return False
-    if typed in _ACRONYMS:
-        return is_led or any(map(str.isdigit, after))
-    return len(typed) > 3 and not lexicon.is_english(word.text)
+def _is_initials(typed: str) -> bool:
+    """Its capitals keep "PACU" from being a slip for "pace"."""
+    return typed.isupper() and typed.isalpha() and not lexicon.is_english(typed.casefold())
 
 
 def _known(said: tuple[str, ...], spellings: Collection[tuple[str, ...]], is_led: bool) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ _CONTRACTIONS = (
     (r"(do|does|did|is|are|was|were|have|has|could|would|should|must)n'?t", r"\1 not"),
     (r"n't", "not"),
     (r"i'?m", "i am"),
-    (r"(it|that|there|here|what|where|who|how|he|she|one)'s|(that|there|what|where)s", r"\1\2 is"),
+    (r"(it|that|there|here|what|where|who|how|he|she)'s|(that|there|what|where)s", r"\1\2 is"),
     (r"(\w+)'re|(you)re", r"\1\2 are"),
     (r"(\w+)'ll|(you)ll", r"\1\2 will"),
     (r"(\w+)'ve|(i|you)ve", r"\1\2 have"),
@@ -63,7 +63,8 @@ def respelled(words: Sequence[Word]) -> list[Word]:
     plain = [replace(word, text=each) for word, text in zip(words, full, strict=True) for each in text.split()]
     plain = _with_is(plain)
     texts = [word.text for word in plain]
-    mended = [_mended(*each) for each in zip(["", *texts], texts, [*texts[1:], ""], strict=False)]
+    triples = zip(["", *texts], plain, [*texts[1:], ""], strict=False)
+    mended = [w.text if w.role is Role.NAME else _mended(before, w.text, after) for before, w, after in triples]
     unknown = sum(text.isalpha() and not lexicon.is_english(text) for text in mended)
     if unknown and mended[0] != texts[0] and unknown * 4 >= len(mended):  # Another language, whose words are no slips.
         return plain

@@ -62,7 +62,7 @@ _PLAIN_NAMES = (
     say("$1 @corridor", f"<{_ALONG_THE}> [{_BUILT}] (aisle | walkway | landing) (?! @)"),
     say("$1", f"side <{CORRIDOR} | turning | aisle> (?= {ON_A_SIDE})"),
     say("the", f"(my | our | your | his | her | their) (?= room ({ON_A_SIDE} | {_AT_THE_END}))"),
-    say("$1 the @corridor", f"<{CORRIDOR} ...12 to {_FAR_END} of> (that | this) one"),
+    say("$1 the @corridor", f"<{CORRIDOR} (~)+ to {_FAR_END} of> (that | this) one"),
     say("#follow", f"#take (?= {_THE_CORRIDOR} (to (?! (the | your) {SIDE}) | past | towards? | until | all the way))"),
     say("#follow", f"(#stay | #remain) (on | in) (?= {_THE_CORRIDOR} (until | till | to | past))"),
     say("$1 $2", f"<{_ALONG_THE}> {_BUILT}+ <{CORRIDOR}>"),
@@ -99,11 +99,8 @@ _ENDS = (
         f"(until | till | to where) (it | {_THE_CORRIDOR}) {_ENDING}",
         f"(until | till) you run out of [the] {CORRIDOR} | {_UNTIL_YOU_REACH} {_FAR_END} {_GOES_ON}",
     ),
-    say(
-        f", #go to {_THE_END} ,",
-        "(when | once | (?<! door | doorway | room) where)"
-        f" (you run out of [the] {CORRIDOR} | the [@] {CORRIDOR} {_ENDING}) [,] (?= #)",
-    ),
+    say(f"#go to {_THE_END}", f"(when | once) you run out of [the] {CORRIDOR}"),
+    say(f"$1 #go to {_THE_END} ,", f"{CLAUSE} (when | once | where) the [@] {CORRIDOR} {_ENDING} [,] (?= #)"),
     say(f"$1 , then #go to {_THE_END} ,", f"<{CORRIDOR}> ({MARK} | and | then)+ at {_FAR_END} (?= [,] #go through)"),
     say("$1 the end", f"<{CORRIDOR} ...5 (at | to)> the (top | bottom) {_GOES_ON}"),
     say("$1", f"<to {_FAR_END}> again"),
@@ -156,6 +153,7 @@ _ANY_WAY = f"({_TURNING} | opening | {_DOOR})"
 _A_WAY = f"the [{COUNT} | next] (@turning | @opening | [@]* {_DOOR}) (?! @) [{ON_A_SIDE}]"
 _AND = f"[{MARK} | and | but | then]*"
 _PASSING_BY = f"(ignor\\w+ | skip\\w* | [{GO}] past | #pass)"
+_NOT_TAKING = f"(do not take | {_PASSING_BY})"
 _TURNINGS = (
     say("until you #reach the @junction", f"(until | till) (it | {_THE_CORRIDOR}) {FORKS}"),
     say("at the @junction", f"(when | where) (it | {_THE_CORRIDOR}) {FORKS}"),
@@ -175,11 +173,11 @@ _TURNINGS = (
     # The ways that are passed are among those that are counted.
     say(
         "#take the $2 $1",
-        f"(do not take | {_PASSING_BY}) the {COUNT} <{SIDE}> {_AND} take the <(?! first) {COUNT}> [one] {_GOES_ON}",
+        f"{_NOT_TAKING} the {COUNT} <{SIDE}> {_AND} take the <(?! first) {COUNT}> [one] {_GOES_ON}",
     ),
-    say(
-        "#take the second $1",
-        f"(do not take | {_PASSING_BY}) the first ({SIDE} | turning | turn) {_AND} take the next <{SIDE}> (?! of | @)",
+    *(
+        say(f"#take the second {side}", f"{_NOT_TAKING} the first ({side} | turning) {_AND} take the next {side}")
+        for side in SIDES
     ),
     say(
         "$2 $3 @door $1 $4",
@@ -187,7 +185,7 @@ _TURNINGS = (
         f" <((stop | wait) at | {_TAKING}) the> <{COUNT}> [one | door]"
         f" <[{ON_A_SIDE}]> {_GOES_ON}",
     ),
-    say("$1 the $2 @opening on the $3", f"<do not take | {_PASSING_BY}> the <{COUNT}> <{SIDE}> (?! of | @)"),
+    say("$1 the $2 @opening on the $3", f"<{_NOT_TAKING}> the <{COUNT}> <{SIDE}> (?! of | @)"),
     *(say(f"to the {nth} @door", f"{count} doors (down | along | up | on (?! the | your))") for nth, count in COUNTS),
     say("$1 $3 $2", f"<the {COUNT} @door> <[, | and | then]* {GO} in> <{ON_A_SIDE}>"),
     say("the", f"an? (?= ({_TURNING} | opening | [@]* {_DOOR}) {ON_A_SIDE})"),
@@ -235,7 +233,7 @@ _A_LOAD = either(f"{each}e?s?" for each in LOADS)
 _A_ROUTE = f"({_TURN} | {GO} (?! [back] to) | #follow)"
 _A_CERTAIN_DOOR = f"the ({COUNT} {_DOOR} | {_DOOR} ({ON_A_SIDE} | next to | beside | by))"
 _TURNING_OUT_OF = f"(#turn | #go | #head | (#take | #make) a | ^) <{SIDE}> (out of | as you {_OUT} [of])"
-_HOLDING_BACK = f"#stop [right | just] before you ({GO} (in | inside) | enter | leave the room) {END}"
+_HOLDING_BACK = f"#stop [right | just] before you ({GO} (in | inside) | enter) {END}"
 _THIS_ROOM = "[of] (here | (the | this) room)"
 _NEXT_ROOM = "the (next room | (room | one) next door) (?! @ | on | to)"
 _LEAVING = (
@@ -251,7 +249,11 @@ _LEAVING = (
     ),
     say("$1 , then #go", f"<@> {_AND} [{GO}] out [of] the (other | far) (side | end) (?= into | to)"),
     say("$1 $2 @door", f"<(to | towards?) the> <[@]* {_A_ROOM}> {_THEN} {_HOLDING_BACK}"),
-    say("$1 , #stop there", f"<{_DOOR}> {_AND} ({_HOLDING_BACK} | do not {GO} (in | inside | out | outside) {END})"),
+    say(
+        "$1 , #stop there",
+        f"<{_DOOR}> {_AND} {_HOLDING_BACK}",
+        f"<{_DOOR}> {_AND} (#stop [~] before you leave the room | do not {GO} (in | inside | out | outside)) {END}",
+    ),
     say("#go through", f"{_OUT} [[of] {THING}] (by | via | through | using) (?= {_A_CERTAIN_DOOR})"),
     say(
         "#leave the @room , $1",
