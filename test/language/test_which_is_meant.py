@@ -223,6 +223,25 @@ def test_a_goal_that_is_named_again_keeps_its_neighbour():
     assert said("Go to the cart, the cart parked by the lift.").endswith("beside the lift")
 
 
+@pytest.mark.parametrize("where", ["in the room", "in the area", ", it's in the room", ". You'll find it in the room"])
+@pytest.mark.parametrize("relation", ["next to", "beside", "just past", "after", "before", "adjoining", "off"])
+def test_a_thing_in_the_room_by_another_is_near_that_room_and_not_in_it(where, relation):
+    assert in_full(f"Find the sofa {where} {relation} the kitchen.") == "go to the sofa near the kitchen"
+
+
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    cases("""
+    Go to the office past the kitchen. => pass the kitchen; enter the office
+    Wait by the sofa, it's in the office past the staff room. => pass the staff room; go to the sofa in the office
+    Wait by the sofa past the piano. => pass the piano; go to the sofa
+    Go into the kitchen past the kitchen island. => enter the kitchen; pass the kitchen island in the kitchen
+    """),
+)
+def test_what_a_goal_lies_past_is_passed_first(text, plan):
+    assert in_full(text) == plan
+
+
 def test_the_room_beside_another_is_not_that_room():
     plan = in_full("go to the room next to the kitchen and stop at the desk")
     assert plan == "go to the desk near the kitchen outside the kitchen"
@@ -234,6 +253,8 @@ def test_the_room_beside_another_is_not_that_room():
         ("go to the room just after the kitchen", advice.LEFT_OVER),
         ("go into the room directly opposite the lift", advice.LEFT_OVER),
         ("Come out of the bathroom and go into the room opposite.", advice.LEFT_OVER),
+        ("Wait in the area next to the kitchen.", advice.LEFT_OVER),
+        ("Stop in the room opposite the office.", advice.LEFT_OVER),
         ("Go into the room across the hall.", advice.LEFT_OVER),
         ("go to the desk, then enter the room right next to it", advice.LEFT_OVER),
         ("Leave the office and take the door opposite.", advice.LEFT_OVER),

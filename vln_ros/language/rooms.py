@@ -6,6 +6,7 @@ import numpy as np
 
 from vln_ros.core.geometry import Array
 from vln_ros.core.types import FOUND, World, likelier
+from vln_ros.language.labels import without_label
 from vln_ros.language.sizes import of_its_size, without_size
 from vln_ros.language.unseen import by_shape, is_any_room
 from vln_ros.models.evidence import Evidence
@@ -58,9 +59,9 @@ class Rooms:
     def _at_instances(self, name: str) -> Array:
         if (named := self._round_a_place(name, self._centres, self._evidence.rooms)) is not None:
             return named
-        if is_any_room(without_size(name)):
+        if is_any_room(_kind(name)):
             return self.at_nodes(name)[self._world.nodes_by]
-        return self._instances.probability(without_size(name))
+        return self._instances.probability(_kind(name))
 
     def _at_nodes(self, name: str, prior: float = 0.0) -> Array:
         graph = self._graph
@@ -68,9 +69,9 @@ class Rooms:
             return named
         if is_any_room(name):
             return np.full(len(graph), FOUND if prior else 0.0)
-        if is_any_room(without_size(name)):  # "The big room"
+        if is_any_room(_kind(name)):  # "The big room", or "room 12"
             return 1.0 * ~graph.in_corridor
-        inside = self._nodes.probability(without_size(name), prior)
+        inside = self._nodes.probability(_kind(name), prior)
         if graph.is_discrete:  # With no walls to go by, the panorama has a say on where it was taken.
             by_views = self._views.in_room(name).mean()
             inside[0] = (by_views + inside[0]) / 2 if len(self._centres) else by_views
@@ -92,7 +93,7 @@ class Rooms:
             return np.zeros(len(self._centres))
         _, spaces, sizes = np.unique(self._graph.spaces, return_inverse=True, return_counts=True)
         shares = (np.bincount(spaces, self.at_nodes(name)) / sizes)[spaces[self._world.nodes_by]]
-        has_no_kind = np.interp(self._instances.of_another_kind(without_size(name)), _OWN_KIND_PROB, (_ALCOVE_PROB, 0))
+        has_no_kind = np.interp(self._instances.of_another_kind(_kind(name)), _OWN_KIND_PROB, (_ALCOVE_PROB, 0))
         return np.asarray(shares * self._is_by_its_node * has_no_kind)
 
     def _route_m(self, name: str) -> Array:
@@ -125,3 +126,7 @@ class Rooms:
     def _nodes(self) -> RoomEvidence:
         graph = self._graph
         return RoomEvidence(self._surroundings, graph.positions[:, :2], graph.rooms, graph.in_corridor)
+
+
+def _kind(name: str) -> str:
+    return without_size(without_label(name))

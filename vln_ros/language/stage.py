@@ -12,6 +12,7 @@ from vln_ros.language.cgip import ClauseFilter
 from vln_ros.language.fgip import Visual, WordStates, word_weights
 from vln_ros.language.frontier_value import FrontierValue
 from vln_ros.language.grounding import Grounding
+from vln_ros.language.labels import as_its_kind, by_their_kinds, rest_on_labels
 from vln_ros.language.reader import Reader
 from vln_ros.language.settings import LanguageSettings
 from vln_ros.language.sizes import without_idle_sizes
@@ -45,9 +46,14 @@ class GroundedLanguage:
         """Weigh the clauses (CGIP), refine the likeliest one's words (FGIP), and score the world with those words."""
         if world.episode != self._episode:
             raise VlnError(f"the observation is of episode {world.episode}, but the instruction is not")
-        told = without_idle_sizes(self._plan.subgoals, world.named_places)
+        named = world.named_places
+        told = list(by_their_kinds(without_idle_sizes(self._plan.subgoals, named), named))
         subgoals, motions, places = zip(*(resolved(each, world) for each in told), strict=True)
-        spans = tuple(each.span for each in subgoals)
+        motions = tuple(
+            replace(motion, rests_on_a_label=rests)
+            for motion, rests in zip(motions, rest_on_labels(told, named), strict=True)
+        )
+        avoid, spans = [as_its_kind(each, named) for each in self._plan.avoid], tuple(each.span for each in subgoals)
         grounding = Grounding(self._matcher, world, self._settings.uncertainty_weight)
         as_first_read = [_relevance(each, grounding, world) for each in subgoals]
         clause_probs = self._cgip.update(world, subgoals, as_first_read, statuses).astype(np.float32)
@@ -88,7 +94,7 @@ class GroundedLanguage:
             word_weights=weights.astype(np.float32),
             token_states=self._fgip.states,
             subgoals=tuple(scores),
-            avoided=grounding.avoided(self._plan.avoid, subgoals).astype(np.float32) if self._plan.avoid else None,
+            avoided=grounding.avoided(avoid, subgoals).astype(np.float32) if avoid else None,
             to_examine=tuple(box for each in examined for box in grounding.to_examine(each)),
         )
 

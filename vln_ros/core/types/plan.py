@@ -74,7 +74,11 @@ class Neighbour(NamedTuple):
 
 @dataclass(frozen=True)
 class Motion:
-    """A subgoal without its words, which is all that the policy learns of it. The fields are as in `Subgoal`."""
+    """A subgoal without its words, which is all that the policy learns of it. Most fields are as in `Subgoal`.
+
+    Attributes:
+        rests_on_a_label: Whether only a number or a letter, which the robot cannot read, tells which place is meant.
+    """
 
     action: Action
     target: TargetKind
@@ -86,6 +90,7 @@ class Motion:
     is_between: bool
     is_required: bool
     is_in_room: bool
+    rests_on_a_label: bool = False
 
     @property
     def is_empty(self) -> bool:

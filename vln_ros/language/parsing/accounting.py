@@ -30,6 +30,7 @@ from vln_ros.language.parsing.wording.phrases import (
     LOCATING,
     NAME,
     ON_A_SIDE,
+    ROOM,
     SIDE,
     START,
     THING,
@@ -68,6 +69,7 @@ _BEYOND_A_PLAN = (
     "(second | third | the next) (to | from) [the] last | last but one | the (room | one) next door",
     f"(#enter | # ...6 (?<! door | doorway) (to | into)) the room {_JUST}"
     f" (({_BY} | past | beyond | behind) {THING} | {_BY} [it | you]) {END}",
+    f"(?<! @) (to | in | into) the (room | area) {_JUST} {_BY} the [@]* (?! {CORRIDOR}) {ROOM} {END}",
     f"(#leave | #exit | out) ... the door {_JUST} (opposite | across) [the {CORRIDOR}] {END}",
     f"the middle (?! of | {WAY}) [~] (@ | one) ((?! #) _)* $",
     f"#stop halfway {END} | #go halfway (down | along | up) the {CORRIDOR} [and #stop] {END}",

@@ -1,12 +1,14 @@
 """The order in which clauses are carried out, where that is not the order in which they are written."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from vln_ros.core.plans.landmarks import is_room
 from vln_ros.language.parsing import words
 
 _CUE_WORDS = 8
 _ON_THE_WAY = (["on", "the", "way"], ["on", "your", "way"], ["along", "the", "way"])
+_ARRIVING = words.split("to at into enter find wait")
 _UNSAID = words.SENTENCE_ENDS | {",", "please"}
 
 
@@ -31,8 +33,9 @@ def comes_earlier(folded: list[str], index: int, main: Sequence[str]) -> bool:
         return False
     if cue == "by":
         return rest[:2] == ["way", "of"] or _is_gerund(rest)
-    if cue == "through" or (cue == "past" and not is_room(main[-1])):  # "to the door past the lamp"
-        arrives = not {"to", "at", "into", "enter", "find"}.isdisjoint(main) and words.TURNING.isdisjoint(main)
+    # "To the door past the lamp" and "to the lab past the ward". In "into the lab past the lamp" the lamp is in there.
+    if cue == "through" or (cue == "past" and (not is_room(main[-1]) or _ends_at_a_room(rest))):
+        arrives = not _ARRIVING.isdisjoint(main) and words.TURNING.isdisjoint(main)
         return arrives and main[-1] != ","
     return cue == "via"
 
@@ -91,6 +94,11 @@ def _says_first(said: list[str], is_sentence: bool) -> bool:
 
 def _from_verb(ahead: list[str]) -> list[str]:
     return [word for word in ahead if word not in words.AUXILIARIES] or [""]
+
+
+def _ends_at_a_room(ahead: list[str]) -> bool:
+    said = list(takewhile(lambda word: word not in words.JOINERS | _UNSAID, ahead))
+    return bool(said) and is_room(said[-1])
 
 
 def _is_gerund(ahead: list[str]) -> bool:

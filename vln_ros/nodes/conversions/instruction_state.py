@@ -17,7 +17,7 @@ from vln_ros.nodes.conversions.basic import (
 )
 
 _OPTIONAL = ("turn_rad", "then_rad", "distance_m")
-_PLAIN = ("ordinal", "side", "is_between", "is_required", "is_in_room")
+_PLAIN = ("ordinal", "side", "is_between", "is_required", "is_in_room", "rests_on_a_label")
 _ARRAYS = ("instances", "last_resort", "uncertainties", "nodes", "in_its_room", "frontier_value")
 
 

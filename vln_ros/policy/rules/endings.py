@@ -17,6 +17,8 @@ _STILL_ON_THE_WAY_PROB = 0.75  # That the robot has kept to the way, though it l
 # That what is asked for is not there, before any search. Someone who tells the way to it, or its room, knows better.
 _ABSENT_PROB, _ABSENT_THOUGH_PLACED_PROB = 0.3, 0.05
 _MISSED_PROB, _MISSED_FROM_AFAR_PROB = 0.05, 0.2  # Of a thing on floor that was looked over, and only seen.
+_RIGHT_LABEL_PROB = 0.33  # That the first bed found is "bed 3".
+_CANNOT_READ = 'It cannot read the number or letter in a name. Say "remember this as ..." at that place, once.'
 
 
 def give_up(now: Situation) -> Choice:
@@ -70,10 +72,13 @@ def conclude(now: Situation, choice: Choice, stop: Stop) -> Choice:
     if keepout.was_entered(np.array(progress.trail)):
         return failure("It has got there, but went into a place to avoid before it could tell what that was.")
     confidence = min(stop.confidence, progress.confidence) * _STILL_ON_THE_WAY_PROB ** _left_out(progress)
+    reason = "It may have gone wrong on the way."
+    if any(each.rests_on_a_label for each in progress.motions):
+        confidence, reason = _RIGHT_LABEL_PROB * confidence, _CANNOT_READ
     if confidence < now.search.limits.min_confidence:
         guesses = tuple(replace(each, probability=min(each.probability, confidence)) for each in _guesses(now))
         unsure = Stop(Outcome.UNSURE, confidence, stop.object_id, guesses=guesses)
-        return choice._replace(decision=unsure, reason="It may have gone wrong on the way.")
+        return choice._replace(decision=unsure, reason=reason)
     return choice._replace(decision=replace(stop, confidence=confidence))
 
 

@@ -26,6 +26,10 @@ _SOUGHT = f"({WANTED} | to (find | go to))"
 _NEARER = "(nearest | closest | nearer | closer)"
 _COMPARED = f"([the] ({_NEARER} | farthest | furthest | farther | further) | {LOCATING})"
 _PLACED = f"[{ON_A_SIDE} | (?! to | of) {LOCATING} [to | of | from] {THING}]*"
+_BY_A_ROOM = (
+    "[(that | which) is] [just | right | directly] (next [door] to | beside | adjacent to | adjoining | opposite"
+    " | across [the _] from | past | beyond | after | before | off [of])"
+)
 _AMONG = rf"(?! out of the [@]* (?! \w+s) {ENCLOSURE} ,) ([out] of | among)"
 _LACKING = "((with | (that | which) has [got]) no | (without | (that | which) (does | do) not have) (an? | any))"
 
@@ -85,6 +89,7 @@ DESCRIBING = (
     say("#go to the $2 $1", f"^ the <{NAME}> [that] {_SOUGHT} {BE} the <{_LOOKS}> one"),
     say("$1 in", f"<@ [{ON_A_SIDE}]> as you (enter | (go | come | walk) into) (?= the [@]* {ROOM} {END})"),
     say("$1 in the $2", f"<@> , the <[@]* {ROOM}> ones?"),
-    say("$1 near", "<@> in the room (with | (that | which) has [got] | next to | opposite | across from)"),
+    say("$1 near", "<@> in the room (with | (that | which) has [got])"),
+    say("$1 near", f"<@ | is | are> in the (room | area) {_BY_A_ROOM} (?= the | an? | my | our | your | @)"),
     say("$1 with the $3 $2", f"<@> whose <{NAME}> (is | are) <{_LOOKS}> {BREAK}"),
 )
