@@ -10,7 +10,7 @@ int32 side          # 1 for the robot's left, -1 for its right, and 0 if it does
 bool is_between     # Whether it leads between two landmarks.
 bool is_required    # Whether the instruction fails without it.
 bool is_in_room     # Whether its landmark is said to be in a certain room.
-bool rests_on_a_label  # Whether only a number or a letter, as in "room 204", tells which place is meant.
+bool rests_on_a_label  # Whether only a number, a letter or a person's name tells which place is meant.
 
 float64 groundedness      # From 0 to 1, how well anything that has been seen fits it.
 float32[] instances       # From 0 to 1, the relevance of each instance as its target, or as a thing in its room.

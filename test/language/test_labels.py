@@ -1,4 +1,4 @@
-"""Numbers and letters in names, which the robot cannot read."""
+"""Numbers, letters and people's names, which no picture shows."""
 
 import math
 
@@ -20,6 +20,9 @@ SOFA, KITCHEN = ("sofa", 5, 1), (("kitchen", -3, -1.5), ("kitchen", -3, 2))
         ("red bed 3", "red bed"),
         ("number 4 dock", "dock"),
         ("b wing", "wing"),
+        *((f"{owner}'s red desk", "red desk") for owner in ("anna", "Wei", "dr smith", "Mrs. Ann Baker", "jean-luc")),
+        ("anna's bed 3", "bed"),
+        *((name, name) for name in ("children's room", "men's toilet", "nurse's station", "big dog's bed")),
         *((name, name) for name in ("3d printer", "x-ray machine", "c arm", "green one", "first aid kit", "204")),
     ],
 )
@@ -35,6 +38,10 @@ def test_a_label_is_taken_off_a_name(name, kind):
         ("go to the bin outside ward A", True),
         ("turn left at room 12 and stop at the bin", True),
         ("take the second door on the left and stop at bed 3", True),
+        ("go to the lamp in Sarah's bedroom", True),
+        ("Wait at Dr. Rao's desk.", True),
+        ("go to the manager's office", False),
+        ("leave Sarah's bedroom and wait by the fridge", False),
         ("go to the sink in bay 4", False),
         ("leave room 12 and stop at the bin", False),
         ("go past room 12 and stop at the bin", False),
@@ -47,11 +54,12 @@ def test_a_label_counts_only_where_nothing_else_tells_the_place(text, rests):
     assert any(rest_on_labels(by_their_kinds(read_plan(text, places).subgoals, places), places)) == rests
 
 
-def test_the_first_of_a_kind_is_only_a_guess_at_the_one_with_a_number():
-    stop = Flat(SOFA).follow("go to sofa 3", (2, 0, 0)).stop
+@pytest.mark.parametrize("name", ["sofa 3", "Anna's sofa"])
+def test_the_first_of_a_kind_is_only_a_guess_at_the_one_with_a_label(name):
+    stop = Flat(SOFA).follow(f"go to {name}", (2, 0, 0)).stop
     assert stop.outcome is Outcome.UNSURE
     assert math.dist(stop.guesses[0].box.position[:2], SOFA[1:]) < 0.5
-    assert "cannot read the number" in stop.message
+    assert "by its number or its owner" in stop.message
 
 
 def test_a_room_with_a_number_is_sought_as_a_room():

@@ -1,4 +1,4 @@
-"""The "204" of "room 204". The image model cannot read it, so a label is only known as part of a named place."""
+"""The "204" of "room 204", or the "Ann's" of "Ann's desk". No picture shows it, so only a named place can have one."""
 
 import re
 from collections.abc import Container, Iterable, Iterator
@@ -6,14 +6,21 @@ from dataclasses import replace
 
 from vln_ros.core.plans.landmarks import ATTRIBUTES, is_room, names_a_room, way_of
 from vln_ros.core.types import Action, Landmark, Subgoal, TargetKind
+from vln_ros.language.parsing.wording.lexicon import parts_of_speech
 from vln_ros.language.parsing.wording.quantities import NUMBERS
 
 _MARK = rf"(#?[a-z]?-?\d\S*|[a-z]|{'|'.join(NUMBERS)})"
 _LABEL = re.compile(rf"^number {_MARK} |( number)?( {_MARK})+$", re.I)
+_OWNED = re.compile(
+    r"(?P<title>(dr|doctor|mrs?|ms|miss|prof(essor)?)\.? )?(\w+ )?(?P<owner>[\w-]+)'s (?P<kind>.+)", re.I
+)
 
 
 def without_label(name: str) -> str:
-    """What "ward 3", "the number 4 dock" or "B wing" is one of."""
+    """What "ward 3", "the number 4 dock", "B wing" or "Ann's desk" is one of. A "nurse's station" is a kind."""
+    owned = _OWNED.fullmatch(name)
+    if owned and (owned["title"] or "NOUN" not in parts_of_speech(owned["owner"].casefold())):
+        name = owned["kind"]
     first, _, rest = name.partition(" ")
     if is_room(rest.casefold()) and re.fullmatch(_MARK, first, re.I):
         return rest

@@ -77,7 +77,7 @@ class Motion:
     """A subgoal without its words, which is all that the policy learns of it. Most fields are as in `Subgoal`.
 
     Attributes:
-        rests_on_a_label: Whether only a number or a letter, which the robot cannot read, tells which place is meant.
+        rests_on_a_label: Whether only a number, a letter or a person's name tells which place is meant.
     """
 
     action: Action

@@ -18,7 +18,7 @@ _STILL_ON_THE_WAY_PROB = 0.75  # That the robot has kept to the way, though it l
 _ABSENT_PROB, _ABSENT_THOUGH_PLACED_PROB = 0.3, 0.05
 _MISSED_PROB, _MISSED_FROM_AFAR_PROB = 0.05, 0.2  # Of a thing on floor that was looked over, and only seen.
 _RIGHT_LABEL_PROB = 0.33  # That the first bed found is "bed 3".
-_CANNOT_READ = 'It cannot read the number or letter in a name. Say "remember this as ..." at that place, once.'
+_CANNOT_READ = 'It cannot tell a place by its number or its owner. Say "remember this as ..." at that place, once.'
 
 
 def give_up(now: Situation) -> Choice:
