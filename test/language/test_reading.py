@@ -3,6 +3,7 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from readings import said
 
 from vln_ros.core.plans.description import describe
 from vln_ros.core.plans.json_form import plan_from_json, plan_to_json
@@ -31,6 +32,19 @@ def test_clauses_cover_every_token_once(instruction):
 @given(st.lists(WORDS, min_size=1).map(" ".join))
 def test_letter_case_and_spacing_change_nothing(instruction):
     assert read(instruction.upper().replace(" ", " \r\n\t")) == read(instruction)
+
+
+@pytest.mark.parametrize("space", [" ", "  ", "\t", "\r\n", "\N{NO-BREAK SPACE}", "\N{NARROW NO-BREAK SPACE}"])
+@pytest.mark.parametrize(
+    ("instruction", "plan"),
+    [
+        ("Wait at Dr. Rao's desk", "go to the dr rao's desk"),
+        ("Go to the bike Mary Ann parked in the garage", "go to the bike in the garage"),
+        ("1. Turn left 2. Go to the sofa", "turn 90° left; go to the sofa"),
+    ],
+)
+def test_any_space_will_do_round_a_title_a_name_or_a_number(instruction, plan, space):
+    assert said(instruction.replace(" ", space)) == plan
 
 
 @given(INSTRUCTIONS)

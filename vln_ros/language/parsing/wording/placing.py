@@ -40,7 +40,7 @@ _PUT = (
 )
 """The verbs of putting, keeping and finding."""
 
-_PERSON = re.compile(r"(?<=[a-z] )(?P<name>[A-Z][a-z]+(\.? [A-Z][a-z]+)*)")
+_PERSON = re.compile(r"(?<=[a-z])\s+(?P<name>[A-Z][a-z]+(\.?\s+[A-Z][a-z]+)*)")
 _INTRANSITIVE = lists.VERBS - lists.split("find see keep leave want need park pass") | lists.split("be been sit work")
 _TAKES_AN_OBJECT = f"(?! {AUXILIARY} | am | not | {either(_INTRANSITIVE)}) _"
 _RESTS = "(sits? | stands? | hangs? | lies? | lives? | rests? | stays?)"

@@ -22,7 +22,7 @@ _WORD = re.compile(
 )
 _SAID = {"then": "then", "aside": ",", "&": "and"}
 _ITEM = re.compile(r"(?<!\S)\d\d?[.)](?=\s)")
-_ABBREVIATION = re.compile(r"\b(dr|mr|mrs|ms|prof|st|rm|apt|approx|conf)\.(?= ?\w)", re.IGNORECASE)
+_ABBREVIATION = re.compile(r"\b(dr|mr|mrs|ms|prof|st|rm|apt|approx|conf)\.(?=\s*\w)", re.IGNORECASE)
 _PLAIN_MARKS = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}`\N{MINUS SIGN}º", "''-°")
 
 
