@@ -41,6 +41,14 @@ def test_it_is_the_last_landmark(text, plan):
         => leave the office; turn 90° left; pass the 1st door; go to the printer
     Go into the next room and stop at the desk. => leave the room; go to the desk
     Go to the desk in the room next door. => leave the room; go to the desk
+    Hello, please wait by the bed in the room next door. => leave the room; go to the bed
+    Please go into the next room and stop at the desk. => leave the room; go to the desk
+    Go to the sofa in the room opposite. => leave the room; go to the sofa
+    Wait by the bed in the room just across the corridor. => leave the room; go to the bed
+    Find the lamp in the adjoining room, then come back. => leave the room; go to the lamp; return to the start
+    Go to the kitchen, then find a chair in another room. => enter the kitchen; leave the room; go to the chair
+    Go to the desk in the opposite office. => go to the desk in the office
+    Go to the desk in the office next door. => go to the desk in the office
     """),
 )
 def test_a_room_is_told_by_another(text, plan):

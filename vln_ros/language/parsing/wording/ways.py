@@ -234,8 +234,12 @@ _A_ROUTE = f"({_TURN} | {GO} (?! [back] to) | #follow)"
 _A_CERTAIN_DOOR = f"the ({COUNT} {_DOOR} | {_DOOR} ({ON_A_SIDE} | next to | beside | by))"
 _TURNING_OUT_OF = f"(#turn | #go | #head | (#take | #make) a | ^) <{SIDE}> (out of | as you {_OUT} [of])"
 _HOLDING_BACK = f"#stop [right | just] before you ({GO} (in | inside) | enter) {END}"
+_OUTSET = "^ [, | please | now | hello]*"
 _THIS_ROOM = "[of] (here | (the | this) room)"
 _NEXT_ROOM = "the (next room | (room | one) next door) (?! @ | on | to)"
+_CLOSE_BY = "(opposite | adjacent | adjoining | neighbou?ring)"
+_ACROSS = f"[right | just | directly] (opposite [you] | across the {CORRIDOR} | behind you) {BREAK}"
+_ANOTHER_ROOM = f"({_NEXT_ROOM} | the room {_ACROSS} | (the {_CLOSE_BY} | another) room {BREAK})"
 _LEAVING = (
     # To leave what cannot be carried is to move away from it. To leave a parcel is a chore.
     say("$1", f"<#leave [~] [@]* {ENCLOSURE}> behind [you] {BREAK}"),
@@ -270,9 +274,15 @@ _LEAVING = (
         "$1 #go through the first @door",
         f"<({_OUT} ...6 {_ASIDE} | (down | along | follow) {_THE_CORRIDOR}) {_THEN}> {_ENTERING} {_NEXT_ROOM}",
     ),
-    say("#leave the @room , $1", f"^ {_ENTERING} {_NEXT_ROOM} {_THEN} <#>", f"^ <# [~]* {THING}> in {_NEXT_ROOM}"),
+    say(
+        "$1 #leave the @room , $2",
+        f"<{_OUTSET}> {_ENTERING} {_NEXT_ROOM} {_THEN} <#>",
+        f"<{_OUTSET} | {_ENTERING} the [@]* {_A_ROOM} {_THEN}> <# [~]* {THING}> in {_ANOTHER_ROOM}",
+    ),
     say("the next @room", f"the room next door {END}"),
-    say("$1 #leave the @room", f"<^ [, | please | now | hello]*> (exit | leave) (?= [, | and | then]* {_TURN})"),
+    say("$1 the $2", f"<in | into> the {_CLOSE_BY} <(?! room) {_A_ROOM}> {BREAK}"),
+    say("$1", f"<(?! room) {_A_ROOM}> next door {BREAK}"),
+    say("$1 #leave the @room", f"<{_OUTSET}> (exit | leave) (?= [, | and | then]* {_TURN})"),
 )
 
 WAYS = (*_PLAIN_NAMES, *_LEAVING, *_ENDS, *_TURNINGS)
