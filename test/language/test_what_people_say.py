@@ -98,7 +98,7 @@ def said(text):
     turn left and left again => turn 90° left on the spot; turn 90° left on the spot
     go at least 2-3 metres => drive 2.5 m
     go to the lab, the ward and reception => enter the lab; enter the ward; enter the reception
-    find Ann's walking stick => go to the ann's walking stick
+    find Ann's walking stick => go to the Ann's walking stick
     step back => turn 180° left, then drive 0.5 m, then turn 180° right
     run this over to Dr. Rao's desk => go to the dr rao's desk
     take me to IT => go to the IT

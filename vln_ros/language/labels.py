@@ -19,7 +19,7 @@ _OWNED = re.compile(
 def without_label(name: str) -> str:
     """What "ward 3", "the number 4 dock", "B wing" or "Ann's desk" is one of. A "nurse's station" is a kind."""
     owned = _OWNED.fullmatch(name)
-    if owned and (owned["title"] or "NOUN" not in parts_of_speech(owned["owner"].casefold())):
+    if owned and (owned["title"] or _is_a_name(owned["owner"])):
         name = owned["kind"]
     first, _, rest = name.partition(" ")
     if is_room(rest.casefold()) and re.fullmatch(_MARK, first, re.I):
@@ -58,6 +58,11 @@ def rest_on_labels(subgoals: Iterable[Subgoal], places: Container[str]) -> Itera
         is_a_mark = each.action is not Action.LEAVE and (each.is_required or each.then_rad is not None)
         yield is_a_mark and any(_is_unknown(name, places) for name in names - counted)
         is_beyond_a_door = way_of(each) in (TargetKind.DOOR, TargetKind.OPENING)
+
+
+def _is_a_name(owner: str) -> bool:
+    """The reader leaves a capital only on a person's."""
+    return owner.istitle() or "NOUN" not in parts_of_speech(owner.casefold())
 
 
 def _is_unknown(name: str, places: Container[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from vln_ros.core.plans.landmarks import is_room
 from vln_ros.language.parsing import words as lists
 from vln_ros.language.parsing.wording import lexicon
 from vln_ros.language.parsing.wording.quantities import NUMBERS
@@ -11,6 +12,7 @@ from vln_ros.language.parsing.wording.text import Role, Word, lex, standing_for
 
 _QUOTED = re.compile(r"""(?<!\w)["“'‘]([^"“”.!?]{1,60}?)[.,]?["”'’](?!\w)""")  # noqa: RUF001
 _BEFORE_A_NAME = lists.split("to at the via past avoid visit find enter into towards toward near")
+_BEFORE_AN_OWNER = (_BEFORE_A_NAME - {"the"}) | lists.split("in inside outside by beside on of behind leave exit pass")
 _ACRONYMS = "IT", "OR"  # Places, though they are spelled like small words.
 _SHORTEST_MISTYPED = 6
 
@@ -35,10 +37,24 @@ def with_places(words: Sequence[Word], instruction: str, places: Collection[str]
             name, count = words[index].text.upper(), 1
         if count and name.isprintable():
             result.append(replace(standing_for(words[index : index + count], "@place"), literal=name))
+            index += count
+            continue
+        if _is_a_persons(words, index, instruction):
+            result.append(replace(words[index], literal=words[index].text.capitalize()))
         else:
             result.append(replace(words[index], role=Role.NAME) if _is_initials(typed) else words[index])
-        index += count if result[-1].literal else 1
+        index += 1
     return result
+
+
+def _is_a_persons(words: Sequence[Word], index: int, instruction: str) -> bool:
+    """Only its capital tells "Mark's desk" from a kind of desk. "The Chef's table" and "Men's toilet" are kinds."""
+    if not (0 < index < len(words) - 1 and words[index].text.endswith("'s")):
+        return False
+    before, owner, owned = words[index - 1 : index + 2]
+    is_capital = instruction[owner.start].isupper() and instruction[owned.start].islower()
+    name = owner.text.removesuffix("'s")
+    return is_capital and before.text in _BEFORE_AN_OWNER and lexicon.singular(name) == name and not is_room(name)
 
 
 def _is_initials(typed: str) -> bool:
