@@ -35,15 +35,14 @@ def with_places(words: Sequence[Word], instruction: str, places: Collection[str]
             name, count = " ".join(found[1].casefold().split()), len(lex(found[1]))
         elif not count and typed in _ACRONYMS and (is_led or is_numbered):
             name, count = words[index].text.upper(), 1
-        if count and name.isprintable():
+        is_a_name = count > 0 and name.isprintable()
+        if is_a_name:
             result.append(replace(standing_for(words[index : index + count], "@place"), literal=name))
-            index += count
-            continue
-        if _is_a_persons(words, index, instruction):
+        elif _is_a_persons(words, index, instruction):
             result.append(replace(words[index], literal=words[index].text.capitalize()))
         else:
             result.append(replace(words[index], role=Role.NAME) if _is_initials(typed) else words[index])
-        index += 1
+        index += count if is_a_name else 1
     return result
 
 
